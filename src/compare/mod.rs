@@ -1,0 +1,1 @@
+//! The whole pipeline, from two revisions to a report.

@@ -1,0 +1,1 @@
+//! Matching the tests of two inventories.

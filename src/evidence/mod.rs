@@ -1,0 +1,1 @@
+//! What else the rules must know, read for changed tests only.

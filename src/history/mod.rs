@@ -1,0 +1,1 @@
+//! A test through many commits.

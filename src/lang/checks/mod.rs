@@ -1,0 +1,1 @@
+//! Reading assertions out of a body, in any language.

@@ -1,0 +1,14 @@
+use super::{Language, Project, Sources};
+use crate::syntax::Grammar;
+
+pub struct Go;
+
+impl Language for Go {
+    fn grammar(&self, _extension: &str) -> Option<&'static Grammar> {
+        None
+    }
+
+    fn open<'a>(&self, _sources: Sources<'a>) -> Box<dyn Project + 'a> {
+        unreachable!("no file has this language")
+    }
+}

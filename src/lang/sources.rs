@@ -1,0 +1,42 @@
+//! What a language may read: one snapshot, through a cache that all snapshots share.
+
+use std::any::{Any, TypeId};
+use std::sync::OnceLock;
+
+use elsa::sync::FrozenMap;
+use git2::Oid;
+
+use crate::model::ScanOptions;
+use crate::snapshot::{File, Snapshot};
+use crate::syntax::Refusal;
+
+type Outline = Result<Box<dyn Any + Send + Sync>, Refusal>;
+
+/// Outlines by content, so that a blob is read once however many revisions have it.
+#[derive(Default)]
+pub struct Outlines(FrozenMap<(Oid, TypeId, u8), Box<OnceLock<Outline>>>);
+
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    pub snapshot: &'a Snapshot,
+    pub options: &'a ScanOptions,
+    pub outlines: &'a Outlines,
+}
+
+impl<'a> Sources<'a> {
+    /// The `T` that `outline` makes of a file's text. It must depend on nothing but that text and
+    /// `variant`, and must not use rayon: another thread may be waiting for it.
+    pub fn outline<T: Any + Send + Sync>(
+        self,
+        file: &File,
+        variant: u8,
+        outline: impl FnOnce(String) -> Result<T, Refusal>,
+    ) -> Result<&'a T, &'a str> {
+        let key = (file.id, TypeId::of::<T>(), variant);
+        let cell = self.outlines.0.get(&key).unwrap_or_else(|| self.outlines.0.insert(key, Box::default()));
+        match cell.get_or_init(|| Ok(Box::new(outline(self.snapshot.text(file)?)?))) {
+            Ok(outline) => Ok(outline.downcast_ref().expect("the key holds the type")),
+            Err(refusal) => Err(refusal),
+        }
+    }
+}

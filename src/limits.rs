@@ -1,0 +1,16 @@
+//! The limits on source input, each well above what real projects bring.
+
+use std::time::Duration;
+
+/// The size of a file that is read as source or configuration.
+pub const FILE_BYTES: u64 = 8 << 20;
+/// The depth of a syntax tree. Code that recurses over a tree relies on this and on `STACK_BYTES`.
+pub const NESTING: usize = 2_000;
+/// The time that one file may take to parse.
+pub const PARSE_TIME: Duration = Duration::from_secs(10);
+/// The tests that one file's helpers and tables may expand to.
+pub const TESTS_IN_FILE: usize = 200_000;
+/// How deep helpers may call each other.
+pub const HELPER_DEPTH: usize = 16;
+/// The stack of each worker thread.
+pub const STACK_BYTES: usize = 64 << 20;

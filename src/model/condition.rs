@@ -1,0 +1,111 @@
+//! When a guard applies, in a form that can be compared.
+
+/// Past this many alternatives a conjunction is kept whole instead of multiplied out.
+const MAX_ALTERNATIVES: usize = 64;
+
+/// One comparison or value that a condition is built from.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Term {
+    pub text: String,
+    pub holds: bool,
+}
+
+/// A condition as alternatives, each a sorted set of terms that must all be true.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Condition {
+    /// For display only.
+    pub text: String,
+    pub any_of: Vec<Vec<Term>>,
+}
+
+impl Condition {
+    pub fn term(text: impl Into<String>) -> Self {
+        let text = text.into();
+        Self { any_of: vec![vec![Term { text: text.clone(), holds: true }]], text }
+    }
+
+    pub fn constant(holds: bool) -> Self {
+        Self { text: holds.to_string(), any_of: if holds { vec![vec![]] } else { vec![] } }
+    }
+
+    pub fn is_always(&self) -> bool {
+        self.any_of.iter().any(Vec::is_empty)
+    }
+
+    pub fn is_never(&self) -> bool {
+        self.any_of.is_empty()
+    }
+
+    /// `None` when it always holds, as `Guard::condition` wants it.
+    pub fn unless_always(self) -> Option<Self> {
+        (!self.is_always()).then_some(self)
+    }
+
+    pub fn shown_as(self, text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..self }
+    }
+
+    pub fn or(mut self, other: Self) -> Self {
+        if self.is_never() || other.is_always() {
+            return other;
+        }
+        if other.is_never() || self.is_always() {
+            return self;
+        }
+        self.any_of.extend(other.any_of);
+        Self::tidy(format!("{} || {}", self.text, other.text), self.any_of)
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        if self.is_always() || other.is_never() {
+            return other;
+        }
+        if other.is_always() || self.is_never() {
+            return self;
+        }
+        let text = format!("{} && {}", self.operand(), other.operand());
+        if self.any_of.len() * other.any_of.len() > MAX_ALTERNATIVES {
+            return Self::term(text);
+        }
+        let pairs = self.any_of.iter().flat_map(|a| other.any_of.iter().map(move |b| [&a[..], &b[..]].concat()));
+        Self::tidy(text, pairs.collect())
+    }
+
+    pub fn negated(&self) -> Self {
+        if self.is_always() || self.is_never() {
+            return Self::constant(self.is_never());
+        }
+        let is_word = |text: &str| !text.contains(' ');
+        let text = match self.text.strip_prefix('!') {
+            Some(rest) if is_word(rest) => rest.to_owned(),
+            _ if is_word(&self.text) => format!("!{}", self.text),
+            _ => format!("!({})", self.text),
+        };
+        let opposite = |term: &Term| Self {
+            text: if term.holds { format!("!({})", term.text) } else { term.text.clone() },
+            any_of: vec![vec![Term { text: term.text.clone(), holds: !term.holds }]],
+        };
+        let none_of = |terms: &Vec<Term>| terms.iter().map(opposite).fold(Self::constant(false), Self::or);
+        self.any_of.iter().map(none_of).fold(Self::constant(true), Self::and).shown_as(text)
+    }
+
+    /// Whether `other` plainly holds wherever this does.
+    pub fn implies(&self, other: &Self) -> bool {
+        self.any_of.iter().all(|ours| other.any_of.iter().any(|theirs| theirs.iter().all(|term| ours.contains(term))))
+    }
+
+    fn operand(&self) -> String {
+        if self.any_of.len() > 1 { format!("({})", self.text) } else { self.text.clone() }
+    }
+
+    fn tidy(text: String, mut any_of: Vec<Vec<Term>>) -> Self {
+        for terms in &mut any_of {
+            terms.sort();
+            terms.dedup();
+        }
+        any_of.retain(|terms| terms.windows(2).all(|pair| pair[0].text != pair[1].text));
+        any_of.sort();
+        any_of.dedup();
+        Self { text, any_of }
+    }
+}

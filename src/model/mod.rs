@@ -1,0 +1,23 @@
+//! The language-neutral records. This module imports nothing else of ours.
+
+mod assertion;
+mod change;
+mod condition;
+mod finding;
+mod graph;
+mod inventory;
+mod report;
+mod settings;
+mod sketch;
+mod test;
+
+pub use assertion::*;
+pub use change::*;
+pub use condition::*;
+pub use finding::*;
+pub use graph::*;
+pub use inventory::*;
+pub use report::*;
+pub use settings::*;
+pub use sketch::*;
+pub use test::*;

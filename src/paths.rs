@@ -1,0 +1,43 @@
+//! Repository paths: relative to the root, with `/` between parts, and `""` for the root itself.
+
+pub fn parent(path: &str) -> &str {
+    path.rfind('/').map_or("", |slash| &path[..slash])
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rfind('/').map_or(path, |slash| &path[slash + 1..])
+}
+
+/// What follows the file name's last dot.
+pub fn extension(path: &str) -> &str {
+    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
+/// The folders that hold `path`, nearest first and the root last.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(parent(path)), |folder| (!folder.is_empty()).then(|| parent(folder)))
+}
+
+/// `relative` as seen from `folder`, with `.` and `..` resolved. It cannot leave the root.
+pub fn join(folder: &str, relative: &str) -> String {
+    let mut parts: Vec<&str> = vec![];
+    for part in folder.split('/').chain(relative.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+/// The rest of `path`, when it lies below `folder`.
+pub fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
+    if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
+}
+
+/// Whether `glob` matches `path` or one of the folders that hold it.
+pub fn glob_covers(glob: &str, path: &str) -> bool {
+    let glob = glob.trim_start_matches("./").trim_end_matches('/');
+    std::iter::once(path).chain(ancestors(path)).any(|part| !part.is_empty() && fast_glob::glob_match(glob, part))
+}

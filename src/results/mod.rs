@@ -1,0 +1,1 @@
+//! JUnit results, joined to the declared tests.

@@ -1,0 +1,134 @@
+//! Drives the languages over a snapshot, on all cores.
+
+mod ids;
+
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use crate::lang::{Collected, LANGUAGES, Project, Selection, Sources, language_of};
+use crate::model::{FilePath, Inventory, Test, TestFile};
+use crate::snapshot::File;
+use crate::{limits, paths};
+
+/// Runs `work` on threads whose stacks are deep enough for any tree within the limits.
+pub fn on_workers<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    static POOL: OnceLock<rayon::ThreadPool> = OnceLock::new();
+    let build = || {
+        rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES).build().expect("the system can start threads")
+    };
+    POOL.get_or_init(build).install(work)
+}
+
+/// One snapshot, open in each language that it uses. Use it inside `on_workers`.
+pub struct Scan<'a> {
+    pub sources: Sources<'a>,
+    projects: Vec<Option<Box<dyn Project + 'a>>>,
+}
+
+impl<'a> Scan<'a> {
+    pub fn open(sources: Sources<'a>) -> Self {
+        let mut is_used = [false; LANGUAGES.len()];
+        for language in sources.snapshot.files().iter().filter_map(|file| language_of(&file.path)) {
+            is_used[language] = true;
+        }
+        let projects = LANGUAGES
+            .par_iter()
+            .zip(is_used)
+            .map(|(language, is_used)| is_used.then(|| language.open(sources)))
+            .collect();
+        Self { sources, projects }
+    }
+
+    /// The project of the language that reads `path`.
+    pub fn project(&self, path: &str) -> Option<&(dyn Project + 'a)> {
+        self.projects[language_of(path)?].as_deref()
+    }
+
+    pub fn projects(&self) -> impl Iterator<Item = &(dyn Project + 'a)> {
+        self.projects.iter().filter_map(Option::as_deref)
+    }
+
+    /// Whether a file is read for tests, and why.
+    pub fn select(&self, file: &File) -> Selection {
+        let options = self.sources.options;
+        let covering = |globs: &[String]| globs.iter().find(|glob| paths::glob_covers(glob, &file.path)).cloned();
+        let Some(project) = self.project(&file.path) else {
+            return Selection::none("no runner reads files of this type");
+        };
+        if let Some(glob) = covering(&options.discovery.ignore) {
+            return Selection::none(format!("`{glob}` is among the paths to ignore"));
+        }
+        let asked_for = covering(&options.globs);
+        if asked_for.is_none() && !options.globs.is_empty() {
+            return Selection::none("it matches none of the given globs");
+        }
+        match (project.select(file), asked_for.or_else(|| covering(&options.discovery.include))) {
+            (Selection { runner: None, .. }, Some(glob)) => Selection::by("", format!("it matches `{glob}`")),
+            (selection, _) => selection,
+        }
+    }
+
+    /// The tests of `file` as they would be at `as_path`, whether or not a runner collects it.
+    pub fn collect(&self, file: &File, as_path: &FilePath) -> Collected {
+        let Some(language) = language_of(as_path) else { return Collected::default() };
+        let mut collected = match &self.projects[language] {
+            Some(project) => project.collect(file, as_path),
+            None => LANGUAGES[language].open(self.sources).collect(file, as_path),
+        };
+        ids::assign(&mut collected);
+        collected
+    }
+
+    pub fn inventory(&self) -> Inventory {
+        let options = self.sources.options;
+        let in_scope = |file: &&File| options.only_files.as_ref().is_none_or(|only| only.contains(&file.path));
+        // One file at a time, since a few large ones make up most of the work.
+        let files = self.sources.snapshot.files().par_iter().with_max_len(1).filter(in_scope);
+        let found: Vec<_> = files
+            .filter_map(|file| {
+                let selection = self.select(file);
+                let runner = selection.runner?;
+                let collected = self.collect(file, &file.path);
+                let runner = collected.tests.first().map_or(runner, |test| test.runner.clone());
+                Some((
+                    TestFile { path: file.path.clone(), runner, config: selection.config.map(|place| place.file) },
+                    collected,
+                ))
+            })
+            .collect();
+
+        let mut inventory = Inventory { options: options.clone(), ..Inventory::default() };
+        inventory.tests.reserve_exact(found.iter().map(|(_, collected)| collected.tests.len()).sum());
+        for (file, collected) in found {
+            // In some languages any source file may hold tests, and most hold none.
+            if !collected.tests.is_empty() || !collected.uncollected.is_empty() || !collected.diagnostics.is_empty() {
+                inventory.files.push(file);
+            }
+            inventory.tests.extend(collected.tests);
+            inventory.suites.extend(collected.suites);
+            inventory.uncollected.extend(collected.uncollected);
+            inventory.diagnostics.extend(collected.diagnostics);
+        }
+        ids::separate_in_packages(&mut inventory.tests);
+        inventory.diagnostics.extend(self.projects().flat_map(Project::diagnostics));
+        inventory.diagnostics.sort();
+        inventory.diagnostics.dedup();
+        if options.dependencies {
+            crate::reach::add_dependencies(self, &mut inventory.tests);
+        }
+        inventory
+    }
+
+    /// The indexes of `tests` by the project that declared them.
+    pub fn by_project(&self, tests: &[Test]) -> Vec<(&(dyn Project + 'a), Vec<usize>)> {
+        let mut indexes = vec![vec![]; LANGUAGES.len()];
+        for (index, test) in tests.iter().enumerate() {
+            if let Some(language) = language_of(&test.file) {
+                indexes[language].push(index);
+            }
+        }
+        let groups = self.projects.iter().zip(indexes).filter(|(_, indexes)| !indexes.is_empty());
+        groups.filter_map(|(project, indexes)| Some((project.as_deref()?, indexes))).collect()
+    }
+}

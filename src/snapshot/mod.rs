@@ -1,0 +1,126 @@
+//! The paths, content ids and bytes of one revision. Nothing is checked out or run.
+
+mod folder;
+mod repository;
+mod work_tree;
+
+use std::path::PathBuf;
+
+use git2::Oid;
+
+use crate::limits;
+use crate::model::FilePath;
+pub use repository::Repository;
+
+/// One regular file. Symbolic links and submodules are never part of a snapshot.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct File {
+    pub path: FilePath,
+    /// Equal ids mean equal content, in any snapshot.
+    pub id: Oid,
+    /// Set when the content is read from disk instead of from git.
+    disk_path: Option<PathBuf>,
+}
+
+#[derive(Clone)]
+pub struct Snapshot {
+    files: Vec<File>,
+    repository: Option<Repository>,
+}
+
+impl Snapshot {
+    fn new(mut files: Vec<File>, repository: Option<Repository>) -> Self {
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        files.dedup_by(|a, b| a.path == b.path);
+        Self { files, repository }
+    }
+
+    /// The side before a repository's first commit.
+    pub fn empty() -> Self {
+        Self::new(vec![], None)
+    }
+
+    /// Sorted by path.
+    pub fn files(&self) -> &[File] {
+        &self.files
+    }
+
+    pub fn file(&self, path: &str) -> Option<&File> {
+        self.position(path).map(|index| &self.files[index])
+    }
+
+    /// The index of `path` in `files`.
+    pub fn position(&self, path: &str) -> Option<usize> {
+        self.files.binary_search_by(|file| (*file.path).cmp(path)).ok()
+    }
+
+    /// The files at any depth below `folder`.
+    pub fn below(&self, folder: &str) -> &[File] {
+        if folder.is_empty() {
+            return &self.files;
+        }
+        let prefix = format!("{folder}/");
+        let rest = &self.files[self.files.partition_point(|file| *file.path < *prefix)..];
+        &rest[..rest.partition_point(|file| file.path.starts_with(&prefix))]
+    }
+
+    /// The paths that `other` lacks, has alone, or has with other content. Sorted.
+    pub fn changed_paths(&self, other: &Self) -> Vec<FilePath> {
+        let (mut ours, mut theirs) = (self.files.iter().peekable(), other.files.iter());
+        let mut changed = vec![];
+        for their in &mut theirs {
+            while let Some(our) = ours.next_if(|our| our.path < their.path) {
+                changed.push(our.path.clone());
+            }
+            if ours.next_if(|our| our.path == their.path).is_none_or(|our| our.id != their.id) {
+                changed.push(their.path.clone());
+            }
+        }
+        changed.extend(ours.map(|our| our.path.clone()));
+        changed
+    }
+
+    /// The content as text with `\n` line ends, or why it cannot be read.
+    pub fn text(&self, file: &File) -> Result<String, String> {
+        let bytes = match (&file.disk_path, &self.repository) {
+            (Some(path), _) => {
+                let read = || -> std::io::Result<_> {
+                    use std::io::Read;
+                    let file = std::fs::File::open(path)?;
+                    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limits::FILE_BYTES) as usize + 1);
+                    file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
+                    Ok(bytes)
+                };
+                read().map_err(|error| error.to_string())?
+            }
+            (None, Some(repository)) => repository.blob(file.id)?,
+            (None, None) => return Err("it belongs to another snapshot".into()),
+        };
+        if bytes.len() as u64 > limits::FILE_BYTES {
+            return Err(too_large());
+        }
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        if text.starts_with("version https://git-lfs.github.com/spec/") {
+            return Err("it is a Git LFS pointer".into());
+        }
+        Ok(if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+            text.replace("\r\n", "\n")
+        } else {
+            text.into_owned()
+        })
+    }
+
+    /// The text at `path`, when it is there and can be read.
+    pub fn text_at(&self, path: &str) -> Option<String> {
+        self.text(self.file(path)?).ok()
+    }
+}
+
+fn too_large() -> String {
+    format!("it is larger than the limit of {} MiB", limits::FILE_BYTES >> 20)
+}
+
+/// Whether a git file mode is that of a regular file.
+fn is_regular(mode: u32) -> bool {
+    mode & 0o170_000 == 0o100_000
+}

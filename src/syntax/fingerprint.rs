@@ -1,0 +1,122 @@
+//! Hashes of code that no formatter changes.
+
+use super::grammar::word_code;
+use super::{Form, Node};
+use crate::model::{Body, Hash, Sketch};
+
+/// Words that any test has. A body with no others is trivial.
+const COMMON_WORDS: &[&str] = &[
+    "expect",
+    "assert",
+    "assert_eq",
+    "assertTrue",
+    "XCTAssert",
+    "XCTAssertTrue",
+    "toBe",
+    "toEqual",
+    "toBeTruthy",
+    "ok",
+    "equal",
+    "to",
+    "be",
+    "pass",
+    "done",
+    "true",
+    "True",
+    "false",
+    "False",
+    "0",
+    "1",
+    "t",
+    "T",
+    "testing",
+    "self",
+    "this",
+    "todo",
+    "...",
+];
+
+const COMMON_CODES: [u32; COMMON_WORDS.len()] = {
+    let (mut codes, mut at) = ([0; COMMON_WORDS.len()], 0);
+    while at < codes.len() {
+        codes[at] = word_code(COMMON_WORDS[at]);
+        at += 1;
+    }
+    codes
+};
+
+/// The stream that is hashed: each entry starts with a tag, so no two trees give the same bytes.
+#[derive(Default)]
+struct Stream {
+    bytes: Vec<u8>,
+    /// Kept only for a body.
+    words: Option<Vec<u32>>,
+}
+
+impl Stream {
+    fn node(&mut self, node: Node<'_>, keep: &mut impl FnMut(Node<'_>) -> bool) {
+        if !keep(node) {
+            return;
+        }
+        match node.form() {
+            Form::Nothing => {}
+            Form::Children => node.parts().for_each(|part| self.node(part, keep)),
+            Form::Text(value) => self.word(b'"', &value),
+            Form::Word(word) => self.word(b'w', &word),
+            Form::AsIs if !node.is_named() => self.kind(b'k', node),
+            // A list with nothing in it is a leaf whose text is only layout and comments.
+            Form::AsIs if node.is_leaf() && !node.text().starts_with(['(', '[', '{']) => self.word(b'w', node.text()),
+            Form::AsIs => {
+                self.kind(b'(', node);
+                node.parts().for_each(|part| self.node(part, keep));
+                self.bytes.push(b')');
+            }
+        }
+    }
+
+    fn kind(&mut self, tag: u8, node: Node<'_>) {
+        self.bytes.push(tag);
+        self.bytes.extend(node.info().code.to_le_bytes());
+    }
+
+    fn word(&mut self, tag: u8, word: &str) {
+        self.bytes.push(tag);
+        self.bytes.extend(word.as_bytes());
+        // Never a byte of UTF-8.
+        self.bytes.push(0xff);
+        if let Some(words) = &mut self.words {
+            words.push(word_code(word));
+        }
+    }
+}
+
+impl Node<'_> {
+    /// SHA-256 over the syntax tree.
+    pub fn hash(self) -> Hash {
+        self.hash_where(|_| true)
+    }
+
+    /// As `hash`, leaving out each node for which `keep` is false. `keep` is asked in source order.
+    pub fn hash_where(self, mut keep: impl FnMut(Node<'_>) -> bool) -> Hash {
+        let mut stream = Stream { bytes: Vec::with_capacity(self.text().len() * 2), words: None };
+        stream.node(self, &mut keep);
+        Hash::of(&stream.bytes)
+    }
+
+    /// The body that these nodes make up: usually a function's parameters and its block.
+    pub fn body(parts: impl IntoIterator<Item = Self>) -> Body {
+        Self::body_where(parts, |_| true)
+    }
+
+    /// As `body`, leaving out each node for which `keep` is false. `keep` is asked in source order.
+    pub fn body_where(parts: impl IntoIterator<Item = Self>, mut keep: impl FnMut(Node<'_>) -> bool) -> Body {
+        let mut stream = Stream { bytes: Vec::with_capacity(2048), words: Some(Vec::with_capacity(128)) };
+        parts.into_iter().for_each(|part| stream.node(part, &mut keep));
+        let words = stream.words.unwrap_or_default();
+        Body {
+            hash: Hash::of(&stream.bytes),
+            sketch: Sketch::of(&words),
+            is_trivial: words.iter().all(|word| COMMON_CODES.contains(word)),
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Parsing text into a flat tree.
+
+use std::cell::RefCell;
+use std::ops::{ControlFlow, Range};
+use std::time::Instant;
+
+use super::grammar::{Role, Tables};
+use super::{Grammar, Node};
+use crate::limits;
+
+/// Why a file was not parsed at all. Completes "could not be read: …".
+pub type Refusal = String;
+
+/// Nodes stand in source order, each followed by its descendants.
+#[derive(Clone, Copy)]
+pub(super) struct Slot {
+    pub kind: u16,
+    pub field: u16,
+    pub start: u32,
+    pub end: u32,
+    pub parent: u32,
+    /// The index that follows its last descendant.
+    pub after: u32,
+}
+
+pub struct Tree {
+    pub(super) grammar: &'static Grammar,
+    pub(super) tables: &'static Tables,
+    pub(super) text: String,
+    pub(super) slots: Box<[Slot]>,
+    pub(super) comments: Vec<Range<u32>>,
+    line_starts: Vec<u32>,
+    is_ascii: bool,
+    errors: Vec<Range<u32>>,
+}
+
+thread_local! {
+    static PARSER: RefCell<tree_sitter::Parser> = RefCell::new(tree_sitter::Parser::new());
+}
+
+impl Tree {
+    pub fn parse(grammar: &'static Grammar, text: String) -> Result<Self, Refusal> {
+        let mut tree = Self::parse_stand_in(grammar, &text, String::new())?;
+        tree.set_text(text);
+        Ok(tree)
+    }
+
+    /// Parses `stand_in`, a copy of `text` of the same length in which syntax that the grammar
+    /// lacks has been replaced. Nodes show `text`.
+    pub fn parse_stand_in(grammar: &'static Grammar, stand_in: &str, text: String) -> Result<Self, Refusal> {
+        let parsed = grammar.parse(stand_in)?;
+        let tables = grammar.tables();
+        let (slots, comments, line_starts, errors) = Default::default();
+        let mut tree =
+            Self { grammar, tables, text: String::new(), slots, comments, line_starts, is_ascii: true, errors };
+        tree.copy(&parsed)?;
+        tree.set_text(text);
+        Ok(tree)
+    }
+
+    fn set_text(&mut self, text: String) {
+        self.line_starts =
+            [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1)).collect();
+        self.is_ascii = text.is_ascii();
+        self.text = text;
+    }
+
+    fn copy(&mut self, parsed: &tree_sitter::Tree) -> Result<(), Refusal> {
+        let has_errors = parsed.root_node().has_error();
+        let kinds = &self.tables.kinds;
+        let mut slots: Vec<Slot> = Vec::with_capacity(parsed.root_node().descendant_count());
+        let mut open: Vec<u32> = vec![];
+        let mut cursor = parsed.walk();
+        loop {
+            let node = cursor.node();
+            let kind = usize::from(node.kind_id()).min(kinds.len() - 1);
+            let range = || node.start_byte() as u32..node.end_byte() as u32;
+            if has_errors && (node.is_error() || node.is_missing()) {
+                self.errors.push(range());
+            }
+            match kinds[kind].role {
+                Role::Punctuation => {}
+                Role::Comment => self.comments.push(range()),
+                _ => {
+                    let (index, Range { start, end }) = (slots.len() as u32, range());
+                    let field = cursor.field_id().map_or(0, u16::from);
+                    slots.push(Slot {
+                        kind: kind as u16,
+                        field,
+                        start,
+                        end,
+                        parent: open.last().map_or(0, |p| *p),
+                        after: index + 1,
+                    });
+                    if node.child_count() > 0 && cursor.goto_first_child() {
+                        open.push(index);
+                        if open.len() > limits::NESTING {
+                            return Err(format!("it nests deeper than the limit of {} levels", limits::NESTING));
+                        }
+                        continue;
+                    }
+                }
+            }
+            while !cursor.goto_next_sibling() {
+                let Some(parent) = open.pop() else {
+                    // A missing token of a hidden kind has no node of its own.
+                    if has_errors && self.errors.is_empty() {
+                        self.errors.push(innermost_error(parsed.root_node()));
+                    }
+                    self.slots = slots.into();
+                    return Ok(());
+                };
+                slots[parent as usize].after = slots.len() as u32;
+                cursor.goto_parent();
+            }
+        }
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        self.node(0)
+    }
+
+    /// The node whose `Node::index` this is.
+    pub fn node(&self, index: u32) -> Node<'_> {
+        Node { tree: self, index }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The byte ranges that the grammar could not parse.
+    pub fn errors(&self) -> &[Range<u32>] {
+        &self.errors
+    }
+
+    /// For text that another parser has found valid.
+    pub fn forget_errors(&mut self) {
+        self.errors.clear();
+    }
+
+    /// Each comment's first byte and text, in source order.
+    pub fn comments(&self) -> impl DoubleEndedIterator<Item = (u32, &str)> {
+        self.comments.iter().map(|range| (range.start, self.slice(range.start, range.end)))
+    }
+
+    /// The comments that stand directly above `offset`, in source order.
+    pub fn comments_above(&self, offset: u32) -> Vec<&str> {
+        let mut above = vec![];
+        let mut next = offset;
+        for comment in self.comments[..self.comments.partition_point(|comment| comment.end <= offset)].iter().rev() {
+            let gap = self.slice(comment.end, next);
+            let before = self.slice(self.line_starts[self.line(comment.start) as usize - 1], comment.start);
+            if !gap.trim_start().is_empty() || gap.matches('\n').count() > 1 || !before.trim_start().is_empty() {
+                break;
+            }
+            above.push(self.slice(comment.start, comment.end));
+            next = comment.start;
+        }
+        above.reverse();
+        above
+    }
+
+    /// The line of a byte, from 1.
+    pub fn line(&self, offset: u32) -> u32 {
+        self.line_starts.partition_point(|start| *start <= offset) as u32
+    }
+
+    /// The line of a byte and its column in UTF-16 units, both from 1.
+    pub fn position(&self, offset: u32) -> (u32, u32) {
+        let line = self.line(offset);
+        let start = self.line_starts[line as usize - 1];
+        let units =
+            if self.is_ascii { offset - start } else { self.slice(start, offset).encode_utf16().count() as u32 };
+        (line, units + 1)
+    }
+
+    pub(super) fn slice(&self, start: u32, end: u32) -> &str {
+        self.text.get(start as usize..end as usize).unwrap_or("")
+    }
+}
+
+fn innermost_error(mut node: tree_sitter::Node<'_>) -> Range<u32> {
+    while let Some(child) = node.children(&mut node.walk()).find(tree_sitter::Node::has_error) {
+        node = child;
+    }
+    node.start_byte() as u32..node.end_byte() as u32
+}
+
+impl Grammar {
+    /// tree-sitter's own work and nothing else, which is also the benchmarks' baseline.
+    pub fn parse(&'static self, text: &str) -> Result<tree_sitter::Tree, Refusal> {
+        PARSER.with_borrow_mut(|parser| {
+            parser.set_language(&self.tables().language).map_err(|error| error.to_string())?;
+            let (started, mut checks) = (Instant::now(), 0_u32);
+            let mut watch = |_: &tree_sitter::ParseState| {
+                checks += 1;
+                let is_late = checks % 16 == 0 && started.elapsed() > limits::PARSE_TIME;
+                if is_late { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            };
+            let options = tree_sitter::ParseOptions::new().progress_callback(&mut watch);
+            parser
+                .parse_with_options(&mut |at, _| text.as_bytes().get(at..).unwrap_or_default(), None, Some(options))
+                .ok_or_else(|| {
+                    format!("it takes longer to parse than the limit of {} seconds", limits::PARSE_TIME.as_secs())
+                })
+        })
+    }
+}
