@@ -1,0 +1,22 @@
+//! Tests through real git repositories and the real binary. One binary, so that it links once.
+
+#![allow(dead_code)]
+
+mod affected;
+mod assertions;
+mod cases;
+mod compare;
+mod diff;
+mod github;
+mod identity;
+mod input;
+mod lang_go;
+mod lang_js;
+mod lang_php;
+mod lang_python;
+mod lang_rust;
+mod lang_swift;
+mod mcp;
+mod results;
+mod scan;
+mod support;
