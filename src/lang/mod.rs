@@ -10,6 +10,7 @@ mod python;
 mod rust;
 mod sources;
 mod swift;
+pub mod units;
 
 use std::borrow::Cow;
 use std::sync::Arc;

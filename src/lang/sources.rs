@@ -10,7 +10,7 @@ use crate::model::ScanOptions;
 use crate::snapshot::{File, Snapshot};
 use crate::syntax::Refusal;
 
-type Outline = Result<Box<dyn Any + Send + Sync>, Refusal>;
+type Outline = Box<dyn Any + Send + Sync>;
 
 /// Outlines by content, so that a blob is read once however many revisions have it.
 #[derive(Default)]
@@ -32,11 +32,14 @@ impl<'a> Sources<'a> {
         variant: u8,
         outline: impl FnOnce(String) -> Result<T, Refusal>,
     ) -> Result<&'a T, &'a str> {
+        let outline = self.derived(file, variant, || self.snapshot.text(file).and_then(outline));
+        outline.as_ref().map_err(String::as_str)
+    }
+
+    /// As `outline`, for a `T` that is made from an outline and so need not read the text again.
+    pub fn derived<T: Any + Send + Sync>(self, file: &File, variant: u8, derive: impl FnOnce() -> T) -> &'a T {
         let key = (file.id, TypeId::of::<T>(), variant);
         let cell = self.outlines.0.get(&key).unwrap_or_else(|| self.outlines.0.insert(key, Box::default()));
-        match cell.get_or_init(|| Ok(Box::new(outline(self.snapshot.text(file)?)?))) {
-            Ok(outline) => Ok(outline.downcast_ref().expect("the key holds the type")),
-            Err(refusal) => Err(refusal),
-        }
+        cell.get_or_init(|| Box::new(derive())).downcast_ref().expect("the key holds the type")
     }
 }
