@@ -10,6 +10,7 @@ mod report;
 mod settings;
 mod sketch;
 mod test;
+mod value;
 
 pub use assertion::*;
 pub use change::*;
@@ -21,3 +22,4 @@ pub use report::*;
 pub use settings::*;
 pub use sketch::*;
 pub use test::*;
+pub use value::*;

@@ -1,1 +1,56 @@
 //! Reading assertions out of a body, in any language.
+//!
+//! A language lowers its syntax to `Code`, says what names stand for and supplies a `Vocabulary`.
+//! One walker does the rest.
+
+mod code;
+mod vocabulary;
+
+pub use code::{Catch, Code, Function, Pattern};
+pub use vocabulary::{Fixed, Vocabulary, Word, Words, callee_and_arguments, ends_in, unranked, word};
+
+use crate::model::{Claim, FilePath, Use, Value};
+use crate::syntax::Node;
+
+/// Code, and the file in which its names are resolved.
+pub struct Source<'t> {
+    pub file: FilePath,
+    pub code: Code<'t>,
+}
+
+/// What a name that the test does not declare stands for.
+pub enum Definition<'t> {
+    /// A helper or a constant of the tests. Never a variable that is assigned again.
+    Helper(Source<'t>),
+    /// Code under test. It is not entered: what it throws or asserts is not the test's doing.
+    Project(Use),
+    /// Something from a package, by the dotted name that the vocabulary knows, whatever it was imported as.
+    Package(String),
+}
+
+/// An assertion that a dialect reads by itself.
+pub struct Reading {
+    pub claims: Vec<Claim>,
+    /// It fails only through a promise.
+    pub is_async: bool,
+    /// It counts as `Purpose::Incidental` when its value is used.
+    pub is_query: bool,
+}
+
+pub trait Dialect<'t> {
+    fn vocabulary(&self) -> &'static Vocabulary;
+
+    /// What `path` (`check`, `self.check`, `helpers.check`) stands for, where `at` is its first name in
+    /// `file`. The whole path is asked first, then ever shorter ones.
+    fn resolve(&self, file: &FilePath, at: Node<'t>, path: &[&str]) -> Option<Definition<'t>>;
+
+    /// The helper behind a call of `name` on a value, such as a page object.
+    fn method(&self, _file: &FilePath, _receiver: &Value, _name: &str) -> Option<Source<'t>> {
+        None
+    }
+
+    /// For calls and fields that no table can describe. Asked before the vocabulary.
+    fn read(&self, _value: &Value) -> Option<Reading> {
+        None
+    }
+}
