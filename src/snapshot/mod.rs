@@ -5,6 +5,7 @@ mod repository;
 mod work_tree;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use git2::Oid;
 
@@ -24,7 +25,7 @@ pub struct File {
 
 #[derive(Clone)]
 pub struct Snapshot {
-    files: Vec<File>,
+    files: Arc<[File]>,
     repository: Option<Repository>,
 }
 
@@ -32,7 +33,7 @@ impl Snapshot {
     fn new(mut files: Vec<File>, repository: Option<Repository>) -> Self {
         files.sort_by(|a, b| a.path.cmp(&b.path));
         files.dedup_by(|a, b| a.path == b.path);
-        Self { files, repository }
+        Self { files: files.into(), repository }
     }
 
     /// The side before a repository's first commit.

@@ -61,6 +61,7 @@ impl Stream {
         match node.form() {
             Form::Nothing => {}
             Form::Children => node.parts().for_each(|part| self.node(part, keep)),
+            Form::Only(part) => part.into_iter().for_each(|part| self.node(part, keep)),
             Form::Text(value) => self.word(b'"', &value),
             Form::Word(word) => self.word(b'w', &word),
             Form::AsIs if !node.is_named() => self.kind(b'k', node),

@@ -12,6 +12,8 @@ pub enum Form<'t> {
     Nothing,
     /// Only its children count: a wrapper that a formatter may add or drop.
     Children,
+    /// Only this child counts.
+    Only(Option<Node<'t>>),
     /// A string literal with this value.
     Text(Cow<'t, str>),
     /// A single word spelled this way: a number, a key with or without quotes.

@@ -28,6 +28,7 @@ impl Printer {
     fn node(&mut self, node: Node<'_>) {
         match node.form() {
             Form::Nothing => {}
+            Form::Only(part) => part.into_iter().for_each(|part| self.node(part)),
             Form::Text(value) => self.token(&quoted(&value)),
             Form::Word(word) => self.token(&word),
             _ if node.is_leaf() && !node.text().starts_with(['(', '[', '{']) => self.leaf(node),

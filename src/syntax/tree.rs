@@ -77,6 +77,10 @@ impl Tree {
             let range = || node.start_byte() as u32..node.end_byte() as u32;
             if has_errors && (node.is_error() || node.is_missing()) {
                 self.errors.push(range());
+                // Brackets that never close lie side by side in an error, but nest for any other parser.
+                if node.child_count() as usize - node.named_child_count() as usize > limits::NESTING {
+                    return Err(too_deep());
+                }
             }
             match kinds[kind].role {
                 Role::Punctuation => {}
@@ -95,7 +99,7 @@ impl Tree {
                     if node.child_count() > 0 && cursor.goto_first_child() {
                         open.push(index);
                         if open.len() > limits::NESTING {
-                            return Err(format!("it nests deeper than the limit of {} levels", limits::NESTING));
+                            return Err(too_deep());
                         }
                         continue;
                     }
@@ -178,6 +182,10 @@ impl Tree {
     pub(super) fn slice(&self, start: u32, end: u32) -> &str {
         self.text.get(start as usize..end as usize).unwrap_or("")
     }
+}
+
+fn too_deep() -> Refusal {
+    format!("it nests deeper than the limit of {} levels", limits::NESTING)
 }
 
 fn innermost_error(mut node: tree_sitter::Node<'_>) -> Range<u32> {

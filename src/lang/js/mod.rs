@@ -1,14 +1,74 @@
-use super::{Language, Project, Sources};
-use crate::syntax::Grammar;
+//! JavaScript and TypeScript.
+
+mod ast;
+mod checks;
+mod config;
+mod dependencies;
+mod grammar;
+mod modules;
+mod outline;
+mod packages;
+mod parse;
+mod resolver;
+mod runners;
+mod scopes;
+
+use self::config::Configuration;
+use self::modules::Modules;
+use self::parse::Dialect;
+use super::{Collected, Language, Project, Selection, Sources};
+use crate::model::{Detail, Diagnostic, FilePath, Graph, Test};
+use crate::snapshot::File;
+use crate::syntax::{Grammar, Tree};
 
 pub struct JavaScript;
 
 impl Language for JavaScript {
-    fn grammar(&self, _extension: &str) -> Option<&'static Grammar> {
-        None
+    fn grammar(&self, extension: &str) -> Option<&'static Grammar> {
+        Dialect::of(extension).map(Dialect::grammar)
     }
 
-    fn open<'a>(&self, _sources: Sources<'a>) -> Box<dyn Project + 'a> {
-        unreachable!("no file has this language")
+    fn open<'a>(&self, sources: Sources<'a>) -> Box<dyn Project + 'a> {
+        let modules = Modules::new(sources);
+        Box::new(JsProject { configuration: Configuration::read(&modules), modules })
+    }
+}
+
+pub struct JsProject<'a> {
+    modules: Modules<'a>,
+    configuration: Configuration,
+}
+
+impl Project for JsProject<'_> {
+    fn select(&self, _file: &File) -> Selection {
+        Selection::none("")
+    }
+
+    fn collect(&self, _file: &File, _as_path: &FilePath) -> Collected {
+        Collected::default()
+    }
+
+    fn diagnostics(&self) -> Vec<Diagnostic> {
+        vec![]
+    }
+
+    fn tree(&self, file: &File) -> Option<&Tree> {
+        self.modules.module_at(&file.path).map(|module| &module.outline.tree)
+    }
+
+    fn detail(&self, test: &Test) -> Detail {
+        checks::detail(self, test)
+    }
+
+    fn helper_users(&self, changed: &[FilePath]) -> Vec<FilePath> {
+        checks::helper_users(self, changed)
+    }
+
+    fn graph(&self, tests: &[&Test]) -> Graph {
+        dependencies::graph(self, tests)
+    }
+
+    fn runner_arguments(&self, runner: &str, tests: &[&Test]) -> Vec<String> {
+        dependencies::runner_arguments(self, runner, tests)
     }
 }

@@ -1,0 +1,3 @@
+pub fn is_package(specifier: &str) -> bool {
+    matches!(specifier, "vitest" | "@playwright/test" | "@jest/globals" | "ava" | "mocha")
+}
