@@ -12,6 +12,7 @@ mod log;
 mod mcp;
 mod output;
 mod results;
+mod revisions;
 mod scan;
 
 use std::process::ExitCode;

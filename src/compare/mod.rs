@@ -1,1 +1,5 @@
-//! The whole pipeline, from two revisions to a report.
+//! The whole pipeline, from two snapshots to a report.
+
+mod revisions;
+
+pub use revisions::{Revisions, Sides};

@@ -3,6 +3,7 @@
 mod assertion;
 mod change;
 mod condition;
+mod evidence;
 mod finding;
 mod graph;
 mod inventory;
@@ -15,6 +16,7 @@ mod value;
 pub use assertion::*;
 pub use change::*;
 pub use condition::*;
+pub use evidence::*;
 pub use finding::*;
 pub use graph::*;
 pub use inventory::*;

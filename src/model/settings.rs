@@ -43,3 +43,6 @@ pub struct Discovery {
     /// Functions that count as an assertion.
     pub assertion_functions: Vec<String>,
 }
+
+/// Where a project keeps its policy.
+pub const POLICY_PATH: &str = ".testdelta/config.toml";

@@ -1,1 +1,5 @@
 //! The versioned JSON formats.
+
+mod report;
+
+pub use report::ReportFile;

@@ -1,0 +1,131 @@
+//! All that the rules may know of a change.
+
+use super::{Condition, Detail, Diagnostic, FilePath, Guard, Inventory, Place, State, Test};
+
+pub struct Evidence<'a> {
+    pub base: &'a Inventory,
+    pub head: &'a Inventory,
+    /// Every matched test, changed or not.
+    pub pairs: Vec<Pair<'a>>,
+    pub removed: Vec<Removal<'a>>,
+    pub added: Vec<Addition<'a>>,
+    /// The files that the change added, edited or deleted. Sorted.
+    pub changed_files: &'a [FilePath],
+    /// The errors of files that could be read before.
+    pub newly_unreadable: Vec<&'a Diagnostic>,
+    pub policy_edit: Option<PolicyEdit>,
+    /// A skip whose reason matches is only a note.
+    pub accepted_skip_reason: Option<&'a regex::Regex>,
+}
+
+pub struct Pair<'a> {
+    pub before: &'a Test,
+    pub after: &'a Test,
+    /// Before and after. Read only when the test's file, or a helper that it may use, changed.
+    pub details: Option<Box<[Detail; 2]>>,
+    /// The comment above a guard that the test gained.
+    pub comment: Option<String>,
+    /// Set when only an id or link that this same change declares holds two unlike tests together.
+    pub declared: Option<Declared>,
+}
+
+pub enum Declared {
+    Id(String),
+    Link { reason: Option<String> },
+}
+
+pub struct Addition<'a> {
+    pub test: &'a Test,
+    /// Read only when a removed test or row may have ended up here.
+    pub detail: Option<Detail>,
+}
+
+pub struct Removal<'a> {
+    pub test: &'a Test,
+    pub detail: Detail,
+    pub fate: Fate,
+}
+
+/// What the head's source shows of a removed test.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Fate {
+    Deleted,
+    /// This file, export or name, which it used, went too.
+    WentWith(String),
+    CommentedOut(Place),
+    NotCollected {
+        place: Place,
+        reason: String,
+        cause: Option<Place>,
+    },
+}
+
+pub enum PolicyEdit {
+    Added,
+    Edited,
+    Deleted,
+    Broken { line: u32, why: String },
+}
+
+impl Evidence<'_> {
+    /// The pairs whose checks are worth comparing, with the detail before and after: those that ran
+    /// and that this change did not turn off.
+    pub fn detailed(&self) -> impl Iterator<Item = (&Pair<'_>, &Detail, &Detail)> {
+        self.pairs.iter().filter_map(|pair| {
+            let [before, after] = pair.details.as_deref()?;
+            let runs = pair.before.can_run() && pair.after.can_run() && !pair.is_turned_off();
+            runs.then_some((pair, before, after))
+        })
+    }
+}
+
+impl<'a> Pair<'a> {
+    /// Whether the test no longer runs somewhere that it did.
+    pub fn is_turned_off(&self) -> bool {
+        let may_be_off = !self.after.guards.is_empty() || self.after.declared_if.is_some();
+        may_be_off && !self.after.off_when().implies(&self.before.off_when())
+    }
+
+    /// The outermost skip that applies somewhere that the test ran, an unconditional one first.
+    pub fn new_skip(&self) -> Option<&'a Guard> {
+        self.new_guard(Guard::stops, self.before.off_when())
+    }
+
+    /// The same for a mark that the test is expected to fail.
+    pub fn new_expected_failure(&self) -> Option<&'a Guard> {
+        self.new_guard(|guard| !guard.stops(), self.before.when(|_| true).or(self.before.off_when()))
+    }
+
+    fn new_guard(&self, is_wanted: impl Fn(&Guard) -> bool, known: Condition) -> Option<&'a Guard> {
+        let new = self.after.guards.iter().filter(|guard| is_wanted(guard) && !guard.applies().implies(&known));
+        new.min_by_key(|guard| guard.condition.is_some())
+    }
+}
+
+impl Guard {
+    /// Whether it keeps the test from running, where an expected failure still runs.
+    pub fn stops(&self) -> bool {
+        self.state.is_off() || self.state == State::NotLoaded
+    }
+
+    fn applies(&self) -> Condition {
+        self.condition.clone().unwrap_or_else(|| Condition::constant(true))
+    }
+}
+
+impl Test {
+    /// When the test is skipped or not declared.
+    pub fn off_when(&self) -> Condition {
+        self.declared_if.iter().map(Condition::negated).fold(self.when(Guard::stops), Condition::or)
+    }
+
+    /// Whether it runs anywhere.
+    pub fn can_run(&self) -> bool {
+        !self.off_when().is_always()
+    }
+
+    fn when(&self, is_wanted: impl Fn(&Guard) -> bool) -> Condition {
+        let guards = self.guards.iter().filter(|guard| is_wanted(guard));
+        guards.map(Guard::applies).fold(Condition::constant(false), Condition::or)
+    }
+}
