@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{FilePath, Place, ScanOptions, Suite, Test};
+use super::{FilePath, Link, Place, ScanOptions, Suite, Test};
 
 #[derive(Debug, Default, Clone)]
 pub struct Inventory {
     pub options: ScanOptions,
+    /// Like `github.com/acme/shop`.
+    pub repository: Option<String>,
+    pub links: Vec<Link>,
     /// Sorted by path; unreadable test files too.
     pub files: Vec<TestFile>,
     pub suites: Vec<Suite>,

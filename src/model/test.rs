@@ -54,6 +54,13 @@ pub enum State {
 }
 
 impl State {
+    pub const ALL: [Self; 6] =
+        [Self::Active, Self::Skip, Self::Fixme, Self::Todo, Self::ExpectedToFail, Self::NotLoaded];
+
+    pub fn name(self) -> &'static str {
+        ["active", "skip", "fixme", "todo", "expectedToFail", "notLoaded"][self as usize]
+    }
+
     pub fn is_off(self) -> bool {
         matches!(self, Self::Skip | Self::Fixme | Self::Todo)
     }
@@ -69,6 +76,12 @@ pub enum Origin {
     Config,
 }
 
+impl Origin {
+    pub fn name(self) -> &'static str {
+        ["test", "suite", "file", "config"][self as usize]
+    }
+}
+
 /// One thing that skips a test or expects it to fail.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Guard {
@@ -78,6 +91,14 @@ pub struct Guard {
     pub reason: Option<String>,
     pub origin: Origin,
     pub place: Place,
+}
+
+impl Guard {
+    /// The guard that decides the state: an unconditional skip, then an unconditional expected
+    /// failure, then the nearest conditional skip, then the nearest conditional failure.
+    pub fn deciding(guards: &[Self]) -> Option<&Self> {
+        guards.iter().max_by_key(|guard| (guard.condition.is_none(), guard.state != State::ExpectedToFail))
+    }
 }
 
 /// The marker that makes the runner pass over other tests.
@@ -199,10 +220,8 @@ pub struct Test {
 }
 
 impl Test {
-    /// The guard that decides the state: an unconditional skip, then an unconditional expected
-    /// failure, then the nearest conditional skip, then the nearest conditional failure.
     pub fn deciding_guard(&self) -> Option<&Guard> {
-        self.guards.iter().max_by_key(|guard| (guard.condition.is_none(), guard.state != State::ExpectedToFail))
+        Guard::deciding(&self.guards)
     }
 
     pub fn state(&self) -> State {

@@ -1,6 +1,7 @@
 //! Drives the languages over a snapshot, on all cores.
 
 mod ids;
+mod source;
 
 use std::sync::OnceLock;
 
@@ -10,6 +11,7 @@ use crate::lang::{Collected, LANGUAGES, Project, Selection, Sources, language_of
 use crate::model::{FilePath, Inventory, Test, TestFile};
 use crate::snapshot::File;
 use crate::{limits, paths};
+pub use source::Source;
 
 /// Runs `work` on threads whose stacks are deep enough for any tree within the limits.
 pub fn on_workers<T: Send>(work: impl FnOnce() -> T + Send) -> T {

@@ -1,5 +1,73 @@
-//! The versioned JSON formats.
+//! The versioned JSON, read and written, so that `model` stays free to change.
 
+pub mod diff;
+pub mod fields;
+pub mod inventory;
+pub mod record;
 mod report;
 
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::model::Hash;
 pub use report::ReportFile;
+
+pub const SCHEMA_VERSION: u32 = 1;
+
+/// Writes one JSON document and a line end, as it is made.
+pub fn write_json(out: &mut dyn Write, value: &impl Serialize, pretty: bool) -> io::Result<()> {
+    // JSON comes in pieces of a few bytes, too small for a virtual call each.
+    let mut out = io::BufWriter::new(out);
+    if pretty { serde_json::to_writer_pretty(&mut out, value) } else { serde_json::to_writer(&mut out, value) }?;
+    out.write_all(b"\n")?;
+    out.into_inner().map(drop).map_err(io::IntoInnerError::into_error)
+}
+
+/// The program that wrote a file. Hashes are comparable only within one name and version.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Tool {
+    pub name: Cow<'static, str>,
+    pub version: Cow<'static, str>,
+}
+
+impl Tool {
+    pub const THIS: Self =
+        Self { name: Cow::Borrowed(env!("CARGO_PKG_NAME")), version: Cow::Borrowed(env!("CARGO_PKG_VERSION")) };
+}
+
+/// 16 lowercase hex digits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, JsonSchema)]
+#[schemars(rename = "Hash", extend("pattern" = "^[0-9a-f]{16}$"))]
+pub struct Hex(#[schemars(with = "String")] pub Hash);
+
+impl Serialize for Hex {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&self.0)
+    }
+}
+
+/// A list whose items are made only as they are written.
+pub struct Streamed<'a, T, R>(pub &'a [T], pub fn(&'a T) -> R);
+
+impl<T, R: Serialize> Serialize for Streamed<'_, T, R> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(self.1))
+    }
+}
+
+impl<T, R: JsonSchema> JsonSchema for Streamed<'_, T, R> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        Vec::<R>::schema_name()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        Vec::<R>::json_schema(generator)
+    }
+}
