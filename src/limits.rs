@@ -14,3 +14,5 @@ pub const TESTS_IN_FILE: usize = 200_000;
 pub const HELPER_DEPTH: usize = 16;
 /// The stack of each worker thread.
 pub const STACK_BYTES: usize = 64 << 20;
+/// The expressions that are read for one test's assertions, those of its helpers included.
+pub const EXPRESSIONS_IN_TEST: usize = 400_000;

@@ -43,6 +43,8 @@ pub struct Assertion {
     pub place: Place,
     /// The call in the test's own body, when the assertion is in a helper.
     pub called_at: Option<Place>,
+    /// The name in that call.
+    pub helper: Option<String>,
     /// Its source on one line.
     pub text: String,
     /// Why it cannot fail the test, if it cannot.
@@ -81,6 +83,8 @@ pub enum Defect {
 pub enum Purpose {
     /// It is there to fail the test.
     Deliberate,
+    /// It is in a helper that is called for its result. It goes quietly when the call does.
+    Setup,
     /// It can fail the test but is there for another reason, like a query whose result is clicked.
     /// It may stand in for a lost assertion, and its own loss is not reported.
     Incidental,

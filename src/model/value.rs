@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHasher;
 
+use super::Check;
+
 /// Past this many parts a value keeps only its identity, so that values built from each other stay small.
 const MAX_PARTS: u32 = 4_000;
 
@@ -15,6 +17,7 @@ pub struct Value {
     id: u64,
     spelling: u64,
     parts: u32,
+    has_function: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -37,6 +40,8 @@ pub enum Shape {
     Call(Value, Vec<Value>),
     /// An operator or any other construct, with its operands.
     Operation(String, Vec<Value>),
+    /// Stands in an expected value for whatever passes this check, negated or not.
+    Matcher(Check, bool, Vec<Value>),
     /// A function that has not been entered, by its rank among those of one test.
     Function(usize),
 }
@@ -54,18 +59,21 @@ impl Value {
             Shape::Record(fields) => fields.iter().for_each(|field| field.0.hash(&mut hasher)),
             Shape::Text(word) | Shape::Pattern(word) | Shape::Name(word) => word.hash(&mut hasher),
             Shape::Field(_, word) | Shape::Operation(word, _) => word.hash(&mut hasher),
+            Shape::Matcher(check, is_negated, _) => (check, is_negated).hash(&mut hasher),
             _ => {}
         }
+        let mut has_function = matches!(shape, Shape::Function(_));
         let (mut id, mut spelling, mut parts) = (hasher.clone(), hasher, 1_u32);
         for part in shape.parts() {
             id.write_u64(part.id);
             spelling.write_u64(part.spelling);
+            has_function |= part.has_function;
             parts = parts.saturating_add(part.parts);
         }
         if parts > MAX_PARTS {
             (shape, parts) = (Shape::Name(format!("{:x}", id.finish())), 1);
         }
-        Self { shape: Arc::new(shape), id: id.finish(), spelling: spelling.finish(), parts }
+        Self { shape: Arc::new(shape), id: id.finish(), spelling: spelling.finish(), parts, has_function }
     }
 
     pub fn name(name: impl Into<String>) -> Self {
@@ -87,6 +95,15 @@ impl Value {
     /// The same value, reached through a variable.
     pub fn spelled(self, variable: &str) -> Self {
         Self { spelling: Self::name(variable).id, ..self }
+    }
+
+    /// The same value, written as `other` is.
+    pub fn spelled_as(self, other: &Self) -> Self {
+        Self { spelling: other.spelling, ..self }
+    }
+
+    pub fn has_function(&self) -> bool {
+        self.has_function
     }
 
     pub fn shape(&self) -> &Shape {
@@ -186,6 +203,9 @@ impl Value {
             Shape::Operation(operator, parts) => {
                 Shape::Operation(operator.clone(), parts.iter().map(replace).collect())
             }
+            Shape::Matcher(check, not, parts) => {
+                Shape::Matcher(check.clone(), *not, parts.iter().map(replace).collect())
+            }
             _ => return self.clone(),
         })
     }
@@ -200,7 +220,7 @@ impl PartialEq for Value {
 impl Shape {
     pub fn parts(&self) -> impl Iterator<Item = &Value> {
         let (first, rest, fields): (_, &[Value], &[(String, Value)]) = match self {
-            Self::List(parts) | Self::Operation(_, parts) => (None, parts, &[]),
+            Self::List(parts) | Self::Operation(_, parts) | Self::Matcher(_, _, parts) => (None, parts, &[]),
             Self::Record(fields) => (None, &[], fields),
             Self::Field(receiver, _) => (Some(receiver), &[], &[]),
             Self::Call(callee, arguments) => (Some(callee), arguments, &[]),

@@ -80,6 +80,16 @@ pub enum Pattern<'t> {
     Default(Box<Self>, Box<Code<'t>>),
 }
 
+impl Pattern<'_> {
+    pub(super) fn name(&self) -> Option<&str> {
+        match self {
+            Self::Name(name) => Some(name),
+            Self::Default(inner, _) => inner.name(),
+            _ => None,
+        }
+    }
+}
+
 impl<'t> Code<'t> {
     /// An empty statement, or a missing branch or value.
     pub const NOTHING: Self = Self::Block(Vec::new());

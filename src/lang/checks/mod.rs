@@ -3,11 +3,19 @@
 //! A language lowers its syntax to `Code`, says what names stand for and supplies a `Vocabulary`.
 //! One walker does the rest.
 
+mod calls;
+mod claims;
 mod code;
+mod constants;
+mod control;
+mod record;
+mod scopes;
 mod vocabulary;
+mod walker;
 
 pub use code::{Catch, Code, Function, Pattern};
 pub use vocabulary::{Fixed, Vocabulary, Word, Words, callee_and_arguments, ends_in, unranked, word};
+pub use walker::read;
 
 use crate::model::{Claim, FilePath, Use, Value};
 use crate::syntax::Node;
@@ -47,6 +55,11 @@ pub trait Dialect<'t> {
     /// The helper behind a call of `name` on a value, such as a page object.
     fn method(&self, _file: &FilePath, _receiver: &Value, _name: &str) -> Option<Source<'t>> {
         None
+    }
+
+    /// Whether `toBeTruthy` accepts more than `toBe(true)` in the eyes of this language's users.
+    fn has_truthy_values(&self) -> bool {
+        false
     }
 
     /// For calls and fields that no table can describe. Asked before the vocabulary.
