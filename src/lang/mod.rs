@@ -2,6 +2,8 @@
 //! tests from outlines and the runner's configuration.
 
 pub mod checks;
+mod exits;
+mod expansion;
 pub mod explicit_ids;
 mod go;
 mod js;

@@ -67,7 +67,7 @@ impl Stream {
             Form::AsIs if !node.is_named() => self.kind(b'k', node),
             // A list with nothing in it is a leaf whose text is only layout and comments.
             Form::AsIs if node.is_leaf() && !node.text().starts_with(['(', '[', '{']) => self.word(b'w', node.text()),
-            Form::AsIs => {
+            Form::AsIs | Form::List => {
                 self.kind(b'(', node);
                 node.parts().for_each(|part| self.node(part, keep));
                 self.bytes.push(b')');

@@ -14,6 +14,8 @@ pub enum Form<'t> {
     Children,
     /// Only this child counts.
     Only(Option<Node<'t>>),
+    /// Its named children in square brackets, however the list was written.
+    List,
     /// A string literal with this value.
     Text(Cow<'t, str>),
     /// A single word spelled this way: a number, a key with or without quotes.

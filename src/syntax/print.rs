@@ -29,6 +29,14 @@ impl Printer {
         match node.form() {
             Form::Nothing => {}
             Form::Only(part) => part.into_iter().for_each(|part| self.node(part)),
+            Form::List => {
+                self.out.push('[');
+                for item in node.children() {
+                    self.node(item);
+                    self.mark(node, ',');
+                }
+                self.mark(node, ']');
+            }
             Form::Text(value) => self.token(&quoted(&value)),
             Form::Word(word) => self.token(&word),
             _ if node.is_leaf() && !node.text().starts_with(['(', '[', '{']) => self.leaf(node),

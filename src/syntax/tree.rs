@@ -148,6 +148,13 @@ impl Tree {
         self.comments.iter().map(|range| (range.start, self.slice(range.start, range.end)))
     }
 
+    /// The comments that start in a range of bytes, in source order.
+    pub fn comments_in(&self, range: Range<u32>) -> impl DoubleEndedIterator<Item = &str> {
+        let rank = |offset: u32| self.comments.partition_point(|comment| comment.start < offset);
+        let within = self.comments.get(rank(range.start)..rank(range.end)).unwrap_or_default();
+        within.iter().map(|comment| self.slice(comment.start, comment.end))
+    }
+
     /// The comments that stand directly above `offset`, in source order.
     pub fn comments_above(&self, offset: u32) -> Vec<&str> {
         let mut above = vec![];
