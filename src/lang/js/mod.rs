@@ -2,8 +2,10 @@
 
 mod ast;
 mod checks;
+mod collect;
 mod config;
 mod dependencies;
+mod eval;
 mod grammar;
 mod modules;
 mod outline;
@@ -40,16 +42,16 @@ pub struct JsProject<'a> {
 }
 
 impl Project for JsProject<'_> {
-    fn select(&self, _file: &File) -> Selection {
-        Selection::none("")
+    fn select(&self, file: &File) -> Selection {
+        self.configuration.select(&self.modules, file)
     }
 
-    fn collect(&self, _file: &File, _as_path: &FilePath) -> Collected {
-        Collected::default()
+    fn collect(&self, file: &File, as_path: &FilePath) -> Collected {
+        collect::collect(self, file, as_path)
     }
 
     fn diagnostics(&self) -> Vec<Diagnostic> {
-        vec![]
+        self.configuration.diagnostics.clone()
     }
 
     fn tree(&self, file: &File) -> Option<&Tree> {

@@ -1,5 +1,6 @@
 //! The `package.json` files of a snapshot.
 
+use rayon::iter::Either;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
@@ -37,6 +38,8 @@ pub struct Package<'a> {
 pub struct Packages<'a> {
     /// Sorted by the path of the manifest.
     pub all: Vec<Package<'a>>,
+    /// The manifests that are not JSON, and why.
+    pub broken: Vec<(&'a FilePath, &'a str)>,
     by_folder: FxHashMap<&'a str, usize>,
 }
 
@@ -44,21 +47,22 @@ pub fn is_aside(path: &str) -> bool {
     paths::parent(path).split('/').any(|folder| NOT_OUR_OWN.contains(&folder) || folder.starts_with("template-"))
 }
 
-pub fn json<'a>(sources: Sources<'a>, file: &File) -> Option<&'a Value> {
-    sources.outline(file, 0, |text| serde_json::from_str(&text).map_err(|error| error.to_string())).ok()
+pub fn json<'a>(sources: Sources<'a>, file: &File) -> Result<&'a Value, &'a str> {
+    sources.outline(file, 0, |text| serde_json::from_str(&text).map_err(|error| error.to_string()))
 }
 
 impl<'a> Packages<'a> {
     pub fn read(sources: Sources<'a>) -> Self {
         let manifests: Vec<_> =
             sources.snapshot.files().iter().filter(|file| paths::file_name(&file.path) == "package.json").collect();
-        let read = |file: &'a File| {
-            Some(Package { manifest: &file.path, folder: paths::parent(&file.path), json: json(sources, file)? })
+        let read = |file: &'a File| match json(sources, file) {
+            Ok(json) => Either::Left(Package { manifest: &file.path, folder: paths::parent(&file.path), json }),
+            Err(why) => Either::Right((&file.path, why)),
         };
-        let all: Vec<_> =
-            manifests.into_par_iter().filter(|file| !file.path.contains("node_modules/")).filter_map(read).collect();
+        let (all, broken): (Vec<_>, _) =
+            manifests.into_par_iter().filter(|file| !file.path.contains("node_modules/")).partition_map(read);
         let by_folder = all.iter().enumerate().map(|(index, package)| (package.folder, index)).collect();
-        Self { all, by_folder }
+        Self { all, broken, by_folder }
     }
 
     /// The packages that hold `path`, nearest first.
