@@ -94,7 +94,11 @@ impl<'a> Api<'a> {
 
 impl<'a> Machine<'_, 'a> {
     pub fn runner_module(&self, specifier: &str) -> Option<Value<'a>> {
-        let runner = Runner::of_module(specifier).filter(|_| self.registry.is_some())?;
+        let own = self.registry.as_ref()?.runner;
+        if let Some(effects) = runners::find(runners::TABLE_PACKAGES, specifier) {
+            return Some(Value::Api(Api::new(own, Role::Namespace).with(effects).into()));
+        }
+        let runner = Runner::of_module(specifier)?;
         Some(Value::Api(Api::new(runner, runner.default_export).into()))
     }
 

@@ -48,6 +48,8 @@ pub enum Role {
     Namespace,
     Test,
     Suite,
+    /// A suite with one test for each row: `cases(title, function, rows)`.
+    Cases,
     /// A hook that runs before tests, and so can skip them.
     Before,
     /// Marks the test or suite that is running.

@@ -3,7 +3,7 @@
 use super::Argument::{Extension, Rows, Unless, When, WholeRows};
 use super::Effect::{Is, Marks, Only, Takes};
 use super::Role::{
-    Annotate, Before, Configure, Identity, Ignored, Info, Mark, Namespace, Retries, Step, Suite, Test, Timeout,
+    Annotate, Before, Cases, Configure, Identity, Ignored, Info, Mark, Namespace, Retries, Step, Suite, Test, Timeout,
 };
 use super::Trait::{Macros, SkipTakesCondition, Subtests, TagsInTitles, TrailingTimeout};
 use super::{Runner, Words};
@@ -29,6 +29,9 @@ pub static GLOBALS: Words = &[
     ("jest vi", &[Is(Namespace)]),
     ("pending", &[Is(Mark), Marks(Skip)]),
 ];
+
+/// Packages that declare tables of tests through the file's own runner.
+pub static TABLE_PACKAGES: Words = &[("jest-in-case", &[Is(Cases)]), ("jest-each mocha-each", &[Takes(Rows)])];
 
 /// Modifiers that mean the same wherever they exist, so a file reads the same under a wrongly guessed runner.
 pub static SHARED_WORDS: Words = &[
