@@ -212,10 +212,8 @@ impl<'a> Machine<'_, 'a> {
                     match name {
                         "map" => result.items.push(answer),
                         "flatMap" => self.spread_into(&mut result, &answer),
-                        _ => {
-                            result.is_open |= answer.is_truthy().is_none();
-                            result.items.extend((answer.is_truthy() != Some(false)).then(|| item.clone()));
-                        }
+                        _ if answer.is_truthy().is_none() => self.spread_into(&mut result, &item.clone().perhaps()),
+                        _ => result.items.extend((answer.is_truthy() == Some(true)).then(|| item.clone())),
                     }
                 }
                 Value::List(List { literal: result.literal.filter(|_| name == "map"), ..result }.into())

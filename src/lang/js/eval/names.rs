@@ -105,18 +105,14 @@ impl<'a> Machine<'_, 'a> {
         let owner = ast::enclosing_function(binder);
         let reads_later = reader == binder || ast::enclosing_function(reader) != owner;
         for change in changes {
-            let Some((target, path)) = changed_target(change).map(member_path) else { continue };
+            let Some(path) = changed_target(change).map(member_path) else { continue };
             let is_in_owner = ast::enclosing_function(change) == owner;
             if change.contains(reader) || (is_in_owner && !reads_later && change.index() > reader.index()) {
                 continue;
             }
             let changed = self.step(|machine| {
                 machine.quietly(|machine| {
-                    let condition = if is_in_owner && target.kind() == "identifier" {
-                        machine.reached_if(change, owner, frame)
-                    } else {
-                        None
-                    };
+                    let condition = if is_in_owner { machine.reached_if(change, owner, frame) } else { None };
                     machine.changed(&value, &path, Closure { node: change, frame }, condition)
                 })
             });
@@ -172,11 +168,14 @@ impl<'a> Machine<'_, 'a> {
                 let is_push = ast::callee(change.node)
                     .and_then(ast::member)
                     .is_some_and(|(_, method)| method == "push" || method == "unshift");
-                let is_open = list.is_open
-                    || added.is_open
-                    || !is_push
-                    || condition.is_none_or(|condition| !condition.is_always());
-                let items = list.items.iter().cloned().chain(added.items.into_iter().filter(|_| is_push)).collect();
+                let is_certain = condition.is_some_and(|condition| condition.is_always());
+                let is_open = list.is_open || added.is_open || !is_push || !is_certain;
+                let added = added
+                    .items
+                    .into_iter()
+                    .filter(|_| is_push)
+                    .map(|item| if is_certain { item } else { item.perhaps() });
+                let items = list.items.iter().cloned().chain(added).collect();
                 Value::List(List { items, is_open, literal: list.literal }.into())
             }
             (None, _) => match (change.node.kind(), change.node.field("right"), condition) {
@@ -272,13 +271,13 @@ impl<'a> Machine<'_, 'a> {
     }
 }
 
-/// The root of `a.b[c]` and the keys after it, `None` for a computed one.
-fn member_path(mut node: Node<'_>) -> (Node<'_>, Vec<Option<String>>) {
+/// The keys in `a.b[c]`, `None` for a computed one.
+fn member_path(mut node: Node<'_>) -> Vec<Option<String>> {
     let mut path = vec![];
     while let Some(object) = node.field("object") {
         path.push(ast::member(node).map(|(_, name)| name.into()));
         node = ast::bare(object);
     }
     path.reverse();
-    (node, path)
+    path
 }

@@ -104,6 +104,11 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// As an item of a list that only some runs have.
+    pub fn perhaps(self) -> Self {
+        Self::choice(Condition::term("it is listed"), self, Self::Bool(false))
+    }
+
     pub fn is_truthy(&self) -> Option<bool> {
         match self {
             Self::Nothing => Some(false),
