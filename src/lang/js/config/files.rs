@@ -86,6 +86,12 @@ fn read(modules: &Modules<'_>, start: &Start) -> Found {
     let mut reader = Reader::new(modules, start.invocation.runner);
     let config = start.config.as_ref().map_or(Value::Nothing, |path| reader.load(path));
     (format_of(reader.runner).read)(&mut reader, &config, &start.invocation);
+    // A config that only lists projects still speaks for the files beside them.
+    if reader.found.collectors.iter().all(|collector| collector.root != start.invocation.folder) {
+        reader.file = reader.files.first().cloned();
+        let empty = reader.collector(&Value::Nothing, &start.invocation.folder, "");
+        reader.found.collectors.push(empty);
+    }
     for collector in &mut reader.found.collectors {
         collector.place = collector.place.take().or(start.invocation.place.clone());
         if start.is_implied {
