@@ -1,6 +1,6 @@
 //! All that the rules may know of a change.
 
-use super::{Condition, Detail, Diagnostic, FilePath, Guard, Inventory, Place, State, Test};
+use super::{Condition, Declared, Detail, Diagnostic, FilePath, Guard, Inventory, Place, State, Test};
 
 pub struct Evidence<'a> {
     pub base: &'a Inventory,
@@ -27,11 +27,6 @@ pub struct Pair<'a> {
     pub comment: Option<String>,
     /// Set when only an id or link that this same change declares holds two unlike tests together.
     pub declared: Option<Declared>,
-}
-
-pub enum Declared {
-    Id(String),
-    Link { reason: Option<String> },
 }
 
 pub struct Addition<'a> {

@@ -13,6 +13,10 @@ pub struct Link {
 }
 
 impl Link {
+    pub fn ends(&self) -> [&str; 2] {
+        [&self.from, &self.into]
+    }
+
     /// Follows from the two names, so that links made on two branches never collide.
     pub fn id(&self) -> String {
         Hash::of(format!("{}\0{}", self.from, self.into).as_bytes()).to_string()[..8].to_owned()

@@ -1,6 +1,7 @@
 //! What matching may know of a test, whether it was just scanned or read from a saved inventory.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use super::{Hash, Sketch, State, Test};
 
@@ -14,8 +15,8 @@ pub trait Listed: Sync {
     fn line(&self) -> u32;
     /// The state, and whether it holds only under a condition.
     fn standing(&self) -> (State, bool);
-    /// Whether it stands for the rows of a table or the turns of a loop.
-    fn has_cases(&self) -> bool;
+    /// Set when it stands for the rows of a table or the turns of a loop: their number, if known.
+    fn cases(&self) -> Option<Option<u64>>;
     fn body_hash(&self) -> Option<Hash>;
     fn has_trivial_body(&self) -> bool;
     fn sketch(&self) -> Option<Cow<'_, Sketch>>;
@@ -27,6 +28,19 @@ pub trait Listed: Sync {
         let suites = self.suites().iter().map(String::as_str);
         [self.path()].into_iter().chain(suites).chain([self.title()]).collect::<Vec<_>>().join(" > ")
     }
+}
+
+/// The explicit ids that several declarations have, each with those. The expanded cases of one are not several.
+pub fn contested_ids<T: Listed>(tests: &[T]) -> BTreeMap<&str, Vec<&T>> {
+    let mut holders = BTreeMap::<&str, Vec<&T>>::new();
+    for test in tests {
+        test.explicit_ids().iter().for_each(|id| holders.entry(id).or_default().push(test));
+    }
+    holders.retain(|_, tests| {
+        tests.dedup_by(|a, b| a.cases().is_some() && (a.path(), a.line()) == (b.path(), b.line()));
+        tests.len() > 1
+    });
+    holders
 }
 
 impl Listed for Test {
@@ -58,8 +72,8 @@ impl Listed for Test {
         (self.state(), self.is_conditional())
     }
 
-    fn has_cases(&self) -> bool {
-        self.cases.is_parameterized || self.cases.is_in_loop
+    fn cases(&self) -> Option<Option<u64>> {
+        (self.cases.is_parameterized || self.cases.is_in_loop).then_some(self.cases.count)
     }
 
     fn body_hash(&self) -> Option<Hash> {
