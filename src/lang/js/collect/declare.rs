@@ -8,7 +8,7 @@ use super::signature::{Signature, Title};
 use super::{Api, Registry, body};
 use crate::lang::explicit_ids;
 use crate::lang::js::ast;
-use crate::lang::js::eval::{Closure, List, Machine, Object, Value, is_written_in_call};
+use crate::lang::js::eval::{Closure, List, Machine, Value, is_written_in_call};
 use crate::lang::js::runners::{Argument, Role, Trait};
 use crate::limits;
 use crate::model::{Guard, Origin, State, Step, Test};
@@ -119,40 +119,8 @@ impl<'a> Machine<'_, 'a> {
         Value::Api(Api { scope: Some(scope), ..Api::new(api.runner, Role::Context) }.into())
     }
 
-    /// The rows are a list of objects with a `name`, or one object whose keys are the names.
-    fn declare_cases(&mut self, api: &Api<'a>, arguments: &List<'a>, call: Closure<'a>) {
-        let mut signature = self.signature(api, arguments, call);
-        signature.options.clear();
-        let given = signature.rest.pop().unwrap_or(Value::Unknown);
-        let rows = |machine: &mut Self| match machine.force(&given) {
-            Value::Object(rows) if !rows.is_open => Value::list(
-                rows.entries.iter().map(|(name, _)| Object::default().with("name", Value::Text(name.clone()))),
-            ),
-            rows => rows,
-        };
-        let title = signature.title.take().map(|title| title.text);
-        let suite = Scope::new(Origin::Suite, title, call.node.span(), api.runner, self.conditions.len());
-        let outer = self.registry().open(suite);
-        self.for_each_case(call, true, &rows, &mut |machine, row| {
-            let name = row.and_then(|(_, row)| machine.member(&row, "name").as_text());
-            let title = Title {
-                is_dynamic: name.is_none(),
-                text: name.as_deref().unwrap_or("${name}").into(),
-                ..Title::default()
-            };
-            machine.declare_one(
-                &Api { role: Role::Test, ..api.clone() },
-                &signature,
-                Some(title),
-                Some((vec![], true)),
-                call,
-            );
-        });
-        self.registry().current = outer;
-    }
-
     /// `row` is the arguments that a table gives, and whether they are all the arguments.
-    fn declare_one(
+    pub(super) fn declare_one(
         &mut self,
         api: &Api<'a>,
         signature: &Signature<'a>,

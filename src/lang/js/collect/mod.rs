@@ -6,6 +6,7 @@ mod cases;
 mod declare;
 mod guesses;
 mod modifiers;
+mod packaged;
 mod registry;
 mod signature;
 

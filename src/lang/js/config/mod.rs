@@ -100,9 +100,11 @@ impl Configuration {
             let name = collector.runner.name;
             let (why, pattern) = match collector.judge(path, || text.contains("import.meta.vitest")) {
                 // Beside a runner that is really set up, a mere dependency takes only the files that ask for it.
+                // Jasmine and Mocha under Karma are never imported, so they take what is named like a test.
                 Verdict::Included(_)
                     if collector.standing == Standing::Implied
                         && has_leader
+                        && !(collector.goes_by_convention && refusal.is_none() && has_test_name(path))
                         && runner_named_in(&text).is_none_or(|named| named.name != name) =>
                 {
                     continue;

@@ -164,6 +164,9 @@ impl<'a> Machine<'_, 'a> {
 
     /// A function that cannot be read is taken to call the functions that it is given.
     fn pass_unknown(&mut self, arguments: List<'a>, call: Closure<'a>) -> Value<'a> {
+        if self.declare_rule_tests(&arguments, call) {
+            return Value::Unknown;
+        }
         if let Some(api) = self.guess_by_call(&arguments, call) {
             return self.call_runner(&api, arguments, call, true);
         }
