@@ -17,7 +17,8 @@ impl Snapshot {
             let entry = entry.map_err(|error| Error::Invalid(format!("could not list {}: {error}", root.display())))?;
             if entry.file_type().is_some_and(|kind| kind.is_file()) {
                 let relative = entry.path().strip_prefix(root).unwrap_or(entry.path());
-                let path = relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
+                let path =
+                    relative.iter().map(|part| super::path_text(part.as_encoded_bytes())).collect::<Vec<_>>().join("/");
                 files.push(File {
                     path: path.into(),
                     id: id_of_place(entry.path()),

@@ -1,13 +1,16 @@
 //! The paths, content ids and bytes of one revision. Nothing is checked out or run.
 
 mod folder;
+mod index;
 mod repository;
 mod work_tree;
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use git2::Oid;
+use percent_encoding::{CONTROLS, percent_encode};
 
 use crate::limits;
 use crate::model::FilePath;
@@ -115,6 +118,13 @@ impl Snapshot {
     pub fn text_at(&self, path: &str) -> Option<String> {
         self.text(self.file(path)?).ok()
     }
+}
+
+/// A path as text. Bytes that are not UTF-8 are written `%E9`, so that two such paths stay two.
+fn path_text(bytes: &[u8]) -> Cow<'_, str> {
+    let escaped =
+        || bytes.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), percent_encode(chunk.invalid(), CONTROLS)));
+    str::from_utf8(bytes).map_or_else(|_| escaped().collect(), Cow::from)
 }
 
 fn too_large() -> String {

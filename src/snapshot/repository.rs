@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, Once, PoisonError};
 
 use git2::{ErrorCode, Oid};
 
-use super::{File, Snapshot, is_regular, too_large};
+use super::{File, Snapshot, is_regular, path_text, too_large};
 use crate::error::{During, Error, Result};
 use crate::limits;
 
@@ -95,7 +95,7 @@ impl Repository {
                 let prefix = path.len();
                 for entry in &git.find_tree(tree)? {
                     path.truncate(prefix);
-                    path.push_str(&String::from_utf8_lossy(entry.name_bytes()));
+                    path.push_str(&path_text(entry.name_bytes()));
                     if entry.kind() == Some(git2::ObjectType::Tree) {
                         folders.push((format!("{path}/"), entry.id()));
                     } else if is_regular(entry.filemode() as u32) {

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use git2::{Delta, DiffOptions, IndexEntryExtendedFlag, ObjectType, Oid};
 
-use super::{File, Repository, Snapshot, is_regular};
+use super::index::index;
+use super::{File, Repository, Snapshot, is_regular, path_text};
 use crate::error::{During, Error, Result};
 
 impl Repository {
@@ -39,7 +40,7 @@ impl Repository {
                 let (Some(relative), Some(bytes)) = (delta.new_file().path(), delta.new_file().path_bytes()) else {
                     continue;
                 };
-                let path = String::from_utf8_lossy(bytes);
+                let path = path_text(bytes);
                 // A sparse checkout leaves files off the disk without deleting them.
                 let is_sparse =
                     files.get(&*path).is_some_and(|(_, flags)| flags.contains(IndexEntryExtendedFlag::SKIP_WORKTREE));
@@ -83,27 +84,10 @@ pub(super) fn id_of_place(disk_path: &Path) -> Oid {
     Oid::from_bytes(&sha2::Sha256::digest(disk_path.as_os_str().as_encoded_bytes())[..20]).expect("20 bytes make an id")
 }
 
-/// The index, which during `git commit -a` or `git commit PATH` is a temporary one that git names.
-fn index(git: &git2::Repository) -> Result<git2::Index, git2::Error> {
-    let is_ours = |path: &Path| Some(path.parent()?.canonicalize().ok()? == git.path().canonicalize().ok()?);
-    match std::env::var_os("GIT_INDEX_FILE").map(std::path::PathBuf::from) {
-        Some(path) if is_ours(&path) == Some(true) => git2::Index::open_ext(&path, git.object_format()),
-        _ => {
-            let mut index = git.index()?;
-            index.read(false)?;
-            Ok(index)
-        }
-    }
-}
-
 fn flags(entry: &git2::IndexEntry) -> IndexEntryExtendedFlag {
     IndexEntryExtendedFlag::from_bits_truncate(entry.flags_extended)
 }
 
 fn indexed_file(entry: &git2::IndexEntry) -> Option<File> {
-    is_regular(entry.mode).then(|| File {
-        path: String::from_utf8_lossy(&entry.path).into(),
-        id: entry.id,
-        disk_path: None,
-    })
+    is_regular(entry.mode).then(|| File { path: path_text(&entry.path).into(), id: entry.id, disk_path: None })
 }

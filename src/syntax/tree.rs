@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::ops::{ControlFlow, Range};
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use super::grammar::{Role, Tables};
@@ -10,6 +11,9 @@ use crate::limits;
 
 /// Why a file was not parsed at all. Completes "could not be read: …".
 pub type Refusal = String;
+
+/// Columns this far into a line are counted; further ones, as in minified code, are looked up.
+const SHORT_LINE: u32 = 256;
 
 /// Nodes stand in source order, each followed by its descendants.
 #[derive(Clone, Copy)]
@@ -30,7 +34,8 @@ pub struct Tree {
     pub(super) slots: Box<[Slot]>,
     pub(super) comments: Vec<Range<u32>>,
     line_starts: Vec<u32>,
-    is_ascii: bool,
+    /// After each character that is not ASCII: its end, and by how much the bytes so far outnumber the UTF-16 units.
+    surplus: OnceLock<Vec<(u32, u32)>>,
     errors: Vec<Range<u32>>,
 }
 
@@ -51,8 +56,16 @@ impl Tree {
         let parsed = grammar.parse(stand_in)?;
         let tables = grammar.tables();
         let (slots, comments, line_starts, errors) = Default::default();
-        let mut tree =
-            Self { grammar, tables, text: String::new(), slots, comments, line_starts, is_ascii: true, errors };
+        let mut tree = Self {
+            grammar,
+            tables,
+            text: String::new(),
+            slots,
+            comments,
+            line_starts,
+            surplus: OnceLock::new(),
+            errors,
+        };
         tree.copy(&parsed)?;
         tree.set_text(text);
         Ok(tree)
@@ -61,7 +74,7 @@ impl Tree {
     fn set_text(&mut self, text: String) {
         self.line_starts =
             [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1)).collect();
-        self.is_ascii = text.is_ascii();
+
         self.text = text;
     }
 
@@ -181,9 +194,20 @@ impl Tree {
     pub fn position(&self, offset: u32) -> (u32, u32) {
         let line = self.line(offset);
         let start = self.line_starts[line as usize - 1];
-        let units =
-            if self.is_ascii { offset - start } else { self.slice(start, offset).encode_utf16().count() as u32 };
-        (line, units + 1)
+        if offset - start < SHORT_LINE {
+            return (line, self.slice(start, offset).encode_utf16().count() as u32 + 1);
+        }
+        let surplus = self.surplus.get_or_init(|| {
+            let wide = self.text.char_indices().filter(|(_, c)| !c.is_ascii());
+            let add = |total: &mut u32, (at, c): (usize, char)| {
+                *total += (c.len_utf8() - c.len_utf16()) as u32;
+                Some(((at + c.len_utf8()) as u32, *total))
+            };
+            wide.scan(0, add).collect()
+        });
+        let before =
+            |at: u32| surplus[..surplus.partition_point(|(end, _)| *end <= at)].last().map_or(0, |(_, total)| *total);
+        (line, offset - start - (before(offset) - before(start)) + 1)
     }
 
     pub(super) fn slice(&self, start: u32, end: u32) -> &str {
