@@ -1,7 +1,11 @@
 //! Tells a reviewer what a change did to the tests.
+//!
+//! [`scan`] lists the tests of a revision, [`diff_inventories`] matches two such lists, and
+//! [`format_diff_markdown`] writes the result for a reader.
 
 #![allow(dead_code, unused_imports)]
 
+mod api;
 #[doc(hidden)]
 pub mod cli;
 mod compare;
@@ -9,10 +13,13 @@ mod config;
 mod diff;
 mod error;
 mod evidence;
+mod files;
 mod github;
 mod history;
+mod identity;
 mod lang;
 mod limits;
+mod links;
 mod mcp;
 mod model;
 mod paths;
@@ -25,4 +32,6 @@ mod snapshot;
 mod syntax;
 mod wire;
 
+pub use api::{Change, Diff, Inventory, ScanOptions, Test, diff_inventories, format_diff_markdown, scan};
 pub use error::{Error, Result};
+pub use model::{Kind, State};

@@ -16,3 +16,5 @@ pub const HELPER_DEPTH: usize = 16;
 pub const STACK_BYTES: usize = 64 << 20;
 /// The expressions that are read for one test's assertions, those of its helpers included.
 pub const EXPRESSIONS_IN_TEST: usize = 400_000;
+/// The size of a saved inventory.
+pub const INVENTORY_BYTES: u64 = 1 << 30;

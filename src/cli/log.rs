@@ -1,8 +1,60 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::output;
+use crate::{history, render, wire};
+
+/// Follow one test back through renames, moves and skips
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  testdelta log 'src/cart.test.ts > cart > adds an item'")]
+pub struct Args {
+    /// A present or former full name (`file > suite > title`), an id, or the end of a present name
+    name: String,
+    /// The commit to start from
+    #[arg(long, value_name = "REV", default_value = "HEAD")]
+    rev: String,
+    #[command(flatten)]
+    common: Common,
+}
+
+/// The flags of every command about a test's identity.
+#[derive(clap::Args)]
+pub(super) struct Common {
+    /// A folder of the repository
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    pub repo: PathBuf,
+    #[arg(long, value_enum, default_value = "terminal")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Terminal,
+    Json,
+}
+
+impl Common {
+    pub fn print(&self, json: &impl serde::Serialize, text: &str) -> anyhow::Result<ExitCode> {
+        output::write(None, |out| match self.format {
+            Format::Json => wire::write_json(out, json, false),
+            Format::Terminal => out.write_all(text.as_bytes()),
+        })?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Runs `work`, counting on a terminal the commits that it reads.
+pub(super) fn with_progress<T>(work: impl FnOnce(history::Progress<'_>) -> T) -> T {
+    let style = indicatif::ProgressStyle::with_template("{spinner} Read {human_pos} commits");
+    let bar = indicatif::ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
+    let result = work(&|| bar.inc(1));
+    bar.finish_and_clear();
+    result
+}
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<std::process::ExitCode> {
-        anyhow::bail!("this command is not built yet")
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let events = with_progress(|progress| history::log(&self.common.repo, &self.rev, &self.name, progress))?;
+        self.common.print(&wire::identity::Log::of(&events), &render::history(&events))
     }
 }

@@ -4,26 +4,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::likeness::{Profiles, percent};
 use super::matcher::{At, Couple, Group, Matcher, only_couple};
-use super::{Side, names};
-use crate::model::{Declared, Link, Listed, Match, MatchedBy, contested_ids};
+use super::names;
+use crate::model::{Declared, Link, Listed, Match, MatchedBy};
 
 /// Below this likeness, nothing but the author's word says that two tests are one.
 const ALIKE: f32 = 0.4;
 
-/// Returns a warning for each id that several tests have.
-pub fn pair<T: Listed>(matcher: &mut Matcher<'_, T>, sides: [&Side<'_, T>; 2]) -> Vec<String> {
-    let mut warnings = vec![];
-    for (label, side) in ["base", "head"].into_iter().zip(sides) {
-        warnings.extend(contested_ids(side.tests).into_iter().map(|(id, tests)| {
-            format!("In the {label}, {} tests have the id `{id}`, so it matches none of them.", tests.len())
-        }));
-    }
+/// `links` are the base's and the head's.
+pub fn pair<T: Listed>(matcher: &mut Matcher<'_, T>, links: [&[Link]; 2]) {
     pair_by_ids(matcher);
-    if sides.iter().any(|side| !side.links.is_empty()) {
-        pair_by_links(matcher, sides.map(|side| side.links));
+    if links.iter().any(|links| !links.is_empty()) {
+        pair_by_links(matcher, links);
     }
     weigh(matcher);
-    warnings
 }
 
 fn pair_by_ids<T: Listed>(matcher: &mut Matcher<'_, T>) {
@@ -47,7 +40,9 @@ fn pair_by_links<T: Listed>(matcher: &mut Matcher<'_, T>, links: [&[Link]; 2]) {
     let mut named: FxHashMap<&str, Group> =
         all().flat_map(|link| [&link.from, &link.into]).map(|name| (name.as_str(), Group::default())).collect();
     for (at, entry) in matcher.entries.iter().enumerate().filter(|(_, entry)| entry.uncollected.is_none()) {
-        named.get_mut(entry.test.name().as_str()).into_iter().for_each(|group| group[entry.side].push(at));
+        for name in [entry.test.name(), entry.test.id().to_string()] {
+            named.get_mut(name.as_str()).into_iter().for_each(|group| group[entry.side].push(at));
+        }
     }
 
     // The head may link again what the base had unlinked.

@@ -13,7 +13,7 @@ const KINDS_OF_KEYS: &[(Option<Kind>, &[&str])] = &[
     (Some(Kind::DependenciesChanged), &["dependencyHash"]),
     (Some(Kind::StateChanged), &["state"]),
     (Some(Kind::TagsChanged), &["tags"]),
-    (None, &["fullName", "titleWithoutTags", "dependencies"]),
+    (None, &["fullName", "titleWithoutTags", "dependencies", "dependencyGlobs", "hasUnfollowedDependencies"]),
     (None, &["isActive", "isSkipped", "isFixme", "isTodo", "isExpectedToFail", "isNotLoaded"]),
 ];
 

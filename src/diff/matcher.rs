@@ -39,7 +39,7 @@ pub struct Matcher<'a, T> {
 }
 
 impl<'a, T: Listed> Matcher<'a, T> {
-    pub fn new(sides: [&Side<'a, T>; 2]) -> Self {
+    pub(super) fn new(sides: [&Side<'a, T>; 2]) -> Self {
         let mut homes = FxHashMap::default();
         let mut entries = Vec::with_capacity(sides.iter().map(|side| side.tests.len() + side.uncollected.len()).sum());
         for (side, Side { tests, uncollected, .. }) in sides.into_iter().enumerate() {
@@ -51,6 +51,14 @@ impl<'a, T: Listed> Matcher<'a, T> {
             }
         }
         Self { entries, pairs: vec![], barred: FxHashSet::default() }
+    }
+
+    /// The pairs of collected tests, in the base's order.
+    pub fn into_pairs(self) -> Vec<([&'a T; 2], Match)> {
+        let Self { entries, mut pairs, .. } = self;
+        pairs.retain(|(couple, _)| couple.iter().all(|at| entries[*at].uncollected.is_none()));
+        pairs.sort_unstable_by_key(|(couple, _)| *couple);
+        pairs.into_iter().map(|(couple, evidence)| (couple.map(|at| entries[at].test), evidence)).collect()
     }
 
     pub fn test(&self, at: At) -> &'a T {

@@ -8,6 +8,7 @@ mod likeness;
 mod matcher;
 mod moved_files;
 mod names;
+mod saved;
 mod similar;
 mod surroundings;
 mod words;
@@ -16,45 +17,73 @@ use rayon::iter::Either;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::model::{Change, Clones, Diagnostic, Diff, Inventory, Link, Listed, Match, Matched, MatchedBy, Sides};
+use crate::model::{
+    Change, Clones, Diagnostic, Diff, Inventory, Kinds, LINKS_PATH, Link, Listed, Match, Matched, MatchedBy, Sides,
+    Test, UNREADABLE_LINKS, contested_ids,
+};
 use crate::wire::fields::Compared;
 use matcher::Matcher;
+pub use saved::diff_saved;
 
 /// What a diff reads of one inventory.
-pub struct Side<'a, T> {
-    pub tests: &'a [T],
-    pub uncollected: Vec<&'a T>,
-    pub links: &'a [Link],
-    pub diagnostics: &'a [Diagnostic],
+struct Side<'a, T> {
+    tests: &'a [T],
+    uncollected: Vec<&'a T>,
+    links: &'a [Link],
+    diagnostics: &'a [Diagnostic],
 }
 
 impl<T: Listed> Side<'_, T> {
     fn unreadable_files(&self) -> FxHashSet<&str> {
         self.diagnostics.iter().filter(|found| found.is_error).map(|found| &*found.file).collect()
     }
+
+    /// `side` is `base` or `head`.
+    fn warnings(&self, side: &str) -> Vec<String> {
+        let unreadable = self.unreadable_files();
+        let errors = unreadable.iter().min().map(|first| {
+            let others =
+                if unreadable.len() > 1 { format!(" and {} more", unreadable.len() - 1) } else { String::new() };
+            format!("The {side} scan has errors in `{first}`{others}. Tests missing there are listed as unknown.")
+        });
+        let links = self.diagnostics.iter().find(|found| found.code == UNREADABLE_LINKS);
+        let links = links.map(|_| format!("The {side}'s `{LINKS_PATH}` cannot be read, so its links are not used."));
+        let ids = contested_ids(self.tests).into_iter().map(|(id, tests)| {
+            format!("In the {side}, {} tests have the id `{id}`, so it matches none of them.", tests.len())
+        });
+        errors.into_iter().chain(links).chain(ids).collect()
+    }
+}
+
+impl<'a> Side<'a, Test> {
+    fn of(inventory: &'a Inventory) -> Self {
+        Self {
+            tests: &inventory.tests,
+            uncollected: inventory.uncollected.iter().map(|uncollected| &uncollected.test).collect(),
+            links: &inventory.links,
+            diagnostics: &inventory.diagnostics,
+        }
+    }
 }
 
 pub fn diff<'a>(base: &'a Inventory, head: &'a Inventory) -> Diff<'a> {
-    let side = |inventory: &'a Inventory| Side {
-        tests: &inventory.tests,
-        uncollected: inventory.uncollected.iter().map(|uncollected| &uncollected.test).collect(),
-        links: &inventory.links,
-        diagnostics: &inventory.diagnostics,
-    };
-    diff_sides(&side(base), &side(head), true)
+    diff_sides(&Side::of(base), &Side::of(head), true)
 }
 
-pub fn diff_sides<'a, T: Compared>(base: &Side<'a, T>, head: &Side<'a, T>, hashes_comparable: bool) -> Diff<'a, T> {
-    let mut matcher = Matcher::new([base, head]);
-    let unreadable = [base, head].map(Side::unreadable_files);
-    let mut warnings: Vec<_> = ["base", "head"].into_iter().zip(&unreadable).filter_map(unreadable_warning).collect();
-    if hashes_comparable {
-        warnings.extend(declared::pair(&mut matcher, [base, head]));
-        pair_automatically(&mut matcher);
-    } else {
-        pair_by_id(&mut matcher);
-    }
+/// Every matched test, before and after, when the change itself declares `links`.
+pub fn pairs<'a>(base: &'a Inventory, head: &'a Inventory, links: &'a [Link]) -> Vec<([&'a Test; 2], Match)> {
+    let sides = [&Side { links: &[], ..Side::of(base) }, &Side { links, ..Side::of(head) }];
+    matched(sides, true).into_pairs()
+}
 
+/// What changed between two records of one test, if anything did.
+pub fn kinds_between(before: &Test, after: &Test) -> Option<Kinds> {
+    compare(before, after, MatchedBy::Id.into(), true).map(|changed| changed.kinds)
+}
+
+fn diff_sides<'a, T: Compared>(base: &Side<'a, T>, head: &Side<'a, T>, hashes_comparable: bool) -> Diff<'a, T> {
+    let matcher = matched([base, head], hashes_comparable);
+    let unreadable = [base, head].map(Side::unreadable_files);
     let (mut changes, mut unknown) = (vec![], Sides::<Vec<&T>>::default());
     for entry in matcher.entries.iter().filter(|entry| entry.uncollected.is_none()) {
         let uncollected = entry.partner.and_then(|partner| matcher.entries[partner].uncollected);
@@ -67,34 +96,42 @@ pub fn diff_sides<'a, T: Compared>(base: &Side<'a, T>, head: &Side<'a, T>, hashe
             (_, false) => changes.push(Change::Added(entry.test)),
         }
     }
-    let Matcher { entries, mut pairs, .. } = matcher;
-    pairs.retain(|(couple, _)| couple.iter().all(|at| entries[*at].uncollected.is_none()));
-    pairs.sort_unstable_by_key(|(couple, _)| *couple);
-    let (changed, unchanged): (Vec<_>, Vec<_>) = pairs.into_par_iter().partition_map(|(couple, evidence)| {
-        let [before, after] = couple.map(|at| entries[at].test);
-        let changed = compare(before, after, evidence, hashes_comparable);
-        changed.map_or(Either::Right((before, after)), |changed| Either::Left(Change::Matched(changed)))
-    });
+    let (changed, unchanged): (Vec<_>, Vec<_>) =
+        matcher.into_pairs().into_par_iter().partition_map(|([before, after], evidence)| {
+            let changed = compare(before, after, evidence, hashes_comparable);
+            changed.map_or(Either::Right((before, after)), |changed| Either::Left(Change::Matched(changed)))
+        });
     changes.extend(changed);
     changes.par_sort_by_cached_key(|change| {
         let test = change.test();
         (test.path(), test.name(), test.id(), change.after().is_some())
     });
     let clones = Sides { before: clones(base.tests), after: clones(head.tests) };
+    let warnings = [base.warnings("base"), head.warnings("head")].concat();
     Diff { changes, unchanged, unknown, clones, hashes_comparable, warnings }
 }
 
-/// The steps that need no word from the author, from the strongest evidence to the weakest.
-fn pair_automatically<T: Listed>(matcher: &mut Matcher<'_, T>) {
-    names::pair(matcher, MatchedBy::Id);
-    pair_by_id(matcher);
-    if moved_files::rehome(matcher) {
-        names::pair(matcher, MatchedBy::MovedFile);
+/// Runs the steps, from the strongest evidence to the weakest.
+fn matched<'a, T: Listed>(sides: [&Side<'a, T>; 2], hashes_comparable: bool) -> Matcher<'a, T> {
+    let mut matcher = Matcher::new(sides);
+    if !hashes_comparable {
+        pair_by_id(&mut matcher);
+        return matcher;
     }
-    bodies::pair(matcher);
-    similar::pair(matcher);
+    declared::pair(&mut matcher, sides.map(|side| side.links));
+    names::pair(&mut matcher, MatchedBy::Id);
+    pair_by_id(&mut matcher);
+    if moved_files::rehome(&mut matcher) {
+        names::pair(&mut matcher, MatchedBy::MovedFile);
+    }
+    bodies::pair(&mut matcher);
+    similar::pair(&mut matcher);
+    pair_with_uncollected(&mut matcher);
+    matcher
+}
 
-    // What is left may still be in the source, where the runner passes over it.
+/// What is left may still be in the source, where the runner passes over it.
+fn pair_with_uncollected<T: Listed>(matcher: &mut Matcher<'_, T>) {
     for side in [0, 1] {
         let mut left = matcher.unpaired();
         left.retain(|at| (matcher.entries[*at].side == side) == matcher.entries[*at].uncollected.is_some());
@@ -116,12 +153,6 @@ fn compare<'a, T: Compared>(before: &'a T, after: &'a T, evidence: Match, with_h
     changed_fields.sort_unstable();
     let kinds = kinds::of(&changed_fields, before.standing(), after.standing());
     kinds.iter().next().map(|_| Matched { before, after, kinds, evidence, changed_fields })
-}
-
-fn unreadable_warning((side, files): (&str, &FxHashSet<&str>)) -> Option<String> {
-    let first = files.iter().min()?;
-    let others = if files.len() > 1 { format!(" and {} more", files.len() - 1) } else { String::new() };
-    Some(format!("The {side} scan has errors in `{first}`{others}. Tests missing there are listed as unknown."))
 }
 
 fn clones<T: Listed>(tests: &[T]) -> Vec<Clones> {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::test::{Hash, Test};
 
+/// A fact about what happened to one test. A change may have several.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     Added,

@@ -2,7 +2,11 @@
 
 use super::Hash;
 
-/// Two names, each `file > suite > … > title`, that are one test or, once unlinked, are not.
+pub const LINKS_PATH: &str = ".testdelta/links.toml";
+/// The code of the diagnostic for a links file that is broken.
+pub const UNREADABLE_LINKS: &str = "unreadable-links";
+
+/// Two names, each `file > suite > … > title` or else an id, that are one test or, once unlinked, are not.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Link {
     pub from: String,

@@ -3,6 +3,7 @@
 mod assertion;
 mod change;
 mod condition;
+mod event;
 mod evidence;
 mod finding;
 mod graph;
@@ -18,6 +19,7 @@ mod value;
 pub use assertion::*;
 pub use change::*;
 pub use condition::*;
+pub use event::*;
 pub use evidence::*;
 pub use finding::*;
 pub use graph::*;

@@ -61,6 +61,10 @@ impl State {
         ["active", "skip", "fixme", "todo", "expectedToFail", "notLoaded"][self as usize]
     }
 
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|state| state.name() == name)
+    }
+
     pub fn is_off(self) -> bool {
         matches!(self, Self::Skip | Self::Fixme | Self::Todo)
     }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::lang::{Collected, explicit_ids};
-use crate::model::{Hash, Suite, Test, without_tags};
+use crate::model::{Diagnostic, Hash, Suite, Test, contested_ids, without_tags};
 
 /// Gives each test and suite of one file its id, and reads the explicit ids in titles.
 pub fn assign(collected: &mut Collected) {
@@ -30,6 +30,16 @@ pub fn separate_in_packages(tests: &mut [Test]) {
     for test in tests.iter_mut().filter(|test| test.package.is_some()) {
         test.id = ranks.next(|rank| test_id(test, rank));
     }
+}
+
+/// A warning on each test whose explicit id another has too.
+pub fn contested(tests: &[Test]) -> impl Iterator<Item = Diagnostic> {
+    contested_ids(tests).into_iter().flat_map(|(id, holders)| {
+        let message = format!("{} tests have the id `{id}`, so it matches none of them", holders.len());
+        let warning =
+            move |test: &Test| Diagnostic::warning("duplicate-id", &test.file, Some(test.span.line_start), &message);
+        holders.into_iter().map(warning)
+    })
 }
 
 #[derive(Default)]

@@ -1,5 +1,6 @@
 //! Drives the languages over a snapshot, on all cores.
 
+mod filter;
 mod ids;
 mod source;
 
@@ -7,10 +8,12 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
+use crate::identity::links_file;
 use crate::lang::{Collected, LANGUAGES, Project, Selection, Sources, language_of};
 use crate::model::{FilePath, Inventory, Test, TestFile};
 use crate::snapshot::File;
 use crate::{limits, paths};
+pub use filter::Filter;
 pub use source::Source;
 
 /// Runs `work` on threads whose stacks are deep enough for any tree within the limits.
@@ -114,6 +117,11 @@ impl<'a> Scan<'a> {
         }
         ids::separate_in_packages(&mut inventory.tests);
         inventory.diagnostics.extend(self.projects().flat_map(Project::diagnostics));
+        inventory.diagnostics.extend(ids::contested(&inventory.tests));
+        match links_file::read(self.sources.snapshot) {
+            Ok(links) => inventory.links = links,
+            Err(fault) => inventory.diagnostics.push(fault),
+        }
         inventory.diagnostics.sort();
         inventory.diagnostics.dedup();
         if options.dependencies {

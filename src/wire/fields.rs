@@ -47,6 +47,10 @@ impl Compared for Test {
             ("bodyHash", self.body_hash() != other.body_hash()),
             ("dependencyHash", reached.is_some_and(|(ours, theirs)| ours.hash != theirs.hash)),
             ("dependencies", reached.is_some_and(|(ours, theirs)| ours.files != theirs.files)),
+            (
+                "hasUnfollowedDependencies",
+                reached.is_some_and(|(ours, theirs)| ours.unfollowed.is_empty() != theirs.unfollowed.is_empty()),
+            ),
             ("relativeFilePath", self.file != other.file),
             ("suitePath", regrouped),
             ("title", retitled),

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::fields::{Fields, changed_in_json};
 use super::record::{GuardFacts, Location, Position, Record, plain_title};
 use super::{Hex, SCHEMA_VERSION, Streamed, Tool};
 use crate::model::{self, Inventory, State, Test};
@@ -43,6 +44,7 @@ impl<'a, Tests> Document<'a, Tests> {
                 framework: framework(inventory),
                 repository: inventory.repository.as_deref(),
                 options: Options::of(&inventory.options),
+                fields: &[],
             },
             summary: Summary::of(inventory),
             files: File::all(inventory),
@@ -65,7 +67,10 @@ pub struct Heading<'a> {
     framework: Option<&'a str>,
     /// Like `github.com/acme/shop`.
     repository: Option<&'a str>,
-    options: Options,
+    pub(super) options: Options,
+    /// The only keys that each test has, after `--fields`. Such a file is no whole inventory.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub(super) fields: &'a [String],
 }
 
 pub const MIXED: &str = "mixed";
@@ -90,6 +95,8 @@ pub struct Options {
     test_functions: Vec<String>,
     suite_functions: Vec<String>,
     assertion_functions: Vec<String>,
+    /// The filters that the tests passed, as flags.
+    pub(super) filters: Vec<String>,
 }
 
 impl Options {
@@ -104,7 +111,14 @@ impl Options {
             test_functions: discovery.test_functions,
             suite_functions: discovery.suite_functions,
             assertion_functions: discovery.assertion_functions,
+            filters: vec![],
         }
+    }
+
+    /// The keys in which two sets of options differ.
+    pub fn differences(&self, other: &Self) -> Fields {
+        let [ours, theirs] = [self, other].map(|options| serde_json::to_string(options).unwrap_or_default());
+        changed_in_json(&ours, &theirs)
     }
 }
 

@@ -2,9 +2,12 @@
 
 pub mod diff;
 pub mod fields;
+pub mod identity;
 pub mod inventory;
+pub mod listing;
 pub mod record;
 mod report;
+pub mod saved;
 
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -46,6 +49,15 @@ pub struct Hex(#[schemars(with = "String")] pub Hash);
 impl Serialize for Hex {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(&self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Hex {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let fields::Text(text) = Deserialize::deserialize(deserializer)?;
+        let value = u64::from_str_radix(&text, 16).ok().filter(|_| text.len() == 16 && !text.starts_with('+'));
+        let refusal = || serde::de::Error::invalid_value(serde::de::Unexpected::Str(&text), &"16 hex digits");
+        value.map(|value| Self(Hash(value))).ok_or_else(refusal)
     }
 }
 

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Hex;
-use crate::model::{self, FilePath, Guard, Listed, Place, Sketch, Span, State, Test, without_tags};
+use super::{Hex, Streamed};
+use crate::model::{self, FilePath, Guard, Listed, Place, Sketch, Span, State, Test, Unfollowed, without_tags};
 use crate::paths;
 
 /// A declared test. Its values include what its suites, file and configuration pass down.
@@ -23,6 +23,12 @@ pub struct Record<'a> {
     /// The files behind `dependencyHash`, sorted.
     #[serde(skip_serializing_if = "Option::is_none")]
     dependencies: Option<&'a [FilePath]>,
+    /// It reaches code that could not be followed, so more is taken to be reached than may be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    has_unfollowed_dependencies: Option<bool>,
+    /// Those places, each as `file:line`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unfollowed_dependencies: Option<Streamed<'a, Unfollowed, String>>,
     #[serde(flatten)]
     name: Name<'a>,
     #[serde(flatten)]
@@ -46,11 +52,14 @@ pub struct Record<'a> {
 
 impl<'a> Record<'a> {
     pub fn of(test: &'a Test) -> Self {
+        let unfollowed = test.dependencies.as_ref().map(|reached| &*reached.unfollowed);
         Self {
             id: Hex(test.id),
             body_hash: test.body_hash().map(Hex),
             dependency_hash: test.dependencies.as_ref().map(|reached| Hex(reached.hash)),
             dependencies: test.dependencies.as_ref().map(|reached| &*reached.files),
+            has_unfollowed_dependencies: unfollowed.map(|places| !places.is_empty()),
+            unfollowed_dependencies: unfollowed.map(|places| Streamed(places, |at| format!("{}:{}", at.file, at.line))),
             name: Name::of(test),
             location: Location::of(&test.file, test.span),
             declared_at: test.declared_at.as_ref().map(Position::of),

@@ -1,0 +1,47 @@
+//! The diff of two saved inventories, which may have been made in different ways.
+
+use super::{Side, diff_sides};
+use crate::error::{Error, Result};
+use crate::model::Diff;
+use crate::wire::inventory::MIXED;
+use crate::wire::saved::{SavedInventory, SavedTest};
+
+pub fn diff_saved<'a>(base: &'a SavedInventory, head: &'a SavedInventory) -> Result<Diff<'a, SavedTest>> {
+    let single = |inventory: &'a SavedInventory| inventory.framework.as_deref().filter(|name| *name != MIXED);
+    if let Some((before, after)) = single(base).zip(single(head)).filter(|(before, after)| before != after) {
+        return Err(Error::Invalid(format!(
+            "the inventories have different frameworks: the base's `framework` is {before:?} and the head's {after:?}. \
+             Give two scans of one project, or use `testdelta compare`, which follows tests to another runner"
+        )));
+    }
+    let side = |inventory: &'a SavedInventory| Side {
+        tests: &inventory.tests,
+        uncollected: inventory.uncollected.iter().collect(),
+        links: &inventory.links,
+        diagnostics: &inventory.diagnostics,
+    };
+    let mut diff = diff_sides(&side(base), &side(head), base.tool == head.tool);
+    diff.warnings.splice(..0, unlike_scans(base, head));
+    Ok(diff)
+}
+
+fn unlike_scans(base: &SavedInventory, head: &SavedInventory) -> Vec<String> {
+    let mut warnings = vec![];
+    if base.tool != head.tool {
+        let [before, after] = [&base.tool, &head.tool].map(|tool| format!("{} {}", tool.name, tool.version));
+        warnings.push(format!(
+            "The scans come from different tool versions, `{before}` and `{after}`. Tests are matched by id alone, \
+             and their bodies and dependencies are not compared."
+        ));
+    }
+    if let Some((before, after)) = base.options.as_ref().zip(head.options.as_ref()).filter(|(a, b)| a != b) {
+        warnings.push(format!(
+            "The scans were made with different options (`{}`), so some changes may come from those.",
+            before.differences(after).join("`, `")
+        ));
+    }
+    if let Some((before, after)) = base.repository.as_ref().zip(head.repository.as_ref()).filter(|(a, b)| a != b) {
+        warnings.push(format!("The scans are of different repositories, `{before}` and `{after}`."));
+    }
+    warnings
+}
