@@ -89,6 +89,12 @@ impl Condition {
         self.any_of.iter().map(none_of).fold(Self::constant(true), Self::and).shown_as(text)
     }
 
+    /// This condition without the terms that are known to hold. Their opposites stay, for those who know better.
+    pub fn given(mut self, holds: impl Fn(&str) -> bool) -> Self {
+        self.any_of.iter_mut().for_each(|terms| terms.retain(|term| !(term.holds && holds(&term.text))));
+        Self::tidy(self.text, self.any_of)
+    }
+
     /// Whether `other` plainly holds wherever this does.
     pub fn implies(&self, other: &Self) -> bool {
         self.any_of.iter().all(|ours| other.any_of.iter().any(|theirs| theirs.iter().all(|term| ours.contains(term))))
