@@ -21,8 +21,6 @@ const EXITS: usize = 4;
 pub struct Walk<'a, 'p> {
     pub packages: &'a Packages<'p>,
     pub tests: Vec<Test>,
-    /// Each test's function, with what its callers passed.
-    pub functions: Vec<Option<Expr<'a>>>,
     /// Counts down with each function that is entered.
     pub budget: usize,
     steering: FxHashMap<(&'a str, u32), bool>,
@@ -51,8 +49,8 @@ impl<'a> Route<'a> {
 
 impl<'a, 'p> Walk<'a, 'p> {
     pub fn new(packages: &'a Packages<'p>) -> Self {
-        let (tests, functions, steering, tables, entered) = Default::default();
-        Self { packages, tests, functions, budget: limits::TESTS_IN_FILE, steering, tables, entered }
+        let (tests, steering, tables, entered) = Default::default();
+        Self { packages, tests, budget: limits::TESTS_IN_FILE, steering, tables, entered }
     }
 
     /// Adds a test and all that it declares. `hooks` run before its function.
@@ -62,7 +60,6 @@ impl<'a, 'p> Walk<'a, 'p> {
             describe_function(&mut test, function);
         }
         self.tests.push(test);
-        self.functions.push(function.clone());
         for hook in hooks {
             self.enter(hook, &Route { origin: Origin::Suite, ..route.clone() });
         }
@@ -78,7 +75,7 @@ impl<'a, 'p> Walk<'a, 'p> {
             return;
         }
         self.entered.push(body);
-        let is_own = self.functions[route.test].as_ref().is_some_and(|own| own.node == function.node);
+        let is_own = self.tests[route.test].function == Some(function.node.handle(&function.source.file.path));
         let mut exits: Vec<(Node<'a>, Condition)> = vec![];
         let (mut checks, mut checks_of_results) = (0, 0);
         let mut followed = FxHashSet::default();
@@ -92,7 +89,6 @@ impl<'a, 'p> Walk<'a, 'p> {
                 "func_literal" if !runs_in_place(node) || followed.contains(&node.parent().map(Node::index)) => {
                     passed = node
                 }
-                "range_clause" if is_own => self.note_table(&here(), route.test),
                 "return_statement" | "continue_statement" if exits.len() < EXITS => {
                     let Some((scope, condition)) = exit(&here(), body) else { continue };
                     if is_own && scope == function.node && condition.is_always() && checks_of_results == 0 {
@@ -199,24 +195,6 @@ impl<'a, 'p> Walk<'a, 'p> {
             let reason = Some("returns before its assertions".to_owned());
             let guard = Guard { state: State::Skip, reason, place: statement.place(), ..Guard::default() };
             self.tests[route.test].guards.push(guard);
-        }
-    }
-
-    /// A loop that checks each row in place makes the test itself a table of cases.
-    fn note_table(&mut self, clause: &Expr<'a>, test: usize) {
-        let Some(body) = clause.node.parent().and_then(|statement| statement.field("body")) else { return };
-        let Some(rows) = Rows::of(clause) else { return };
-        let mut checks = false;
-        for call in calls(&clause.at(body)) {
-            match classify(&call) {
-                Call::Subtest => return,
-                Call::Other => checks |= call.passes_testing(),
-                kind => checks |= kind != Call::Skip,
-            }
-        }
-        if checks {
-            let table = self.table(&rows);
-            self.tests[test].cases.tables.push(table);
         }
     }
 
@@ -335,11 +313,11 @@ fn exit<'a>(statement: &Expr<'a>, body: Node<'a>) -> Option<(Node<'a>, Condition
     let is_return = statement.node.kind() == "return_statement";
     let is_left = |outer: &Node<'_>| is_function(*outer) || !is_return && outer.kind() == "for_statement";
     let scope = statement.node.ancestors().find(is_left)?;
-    let mut between = statement.node.ancestors().take_while(|outer| *outer != scope);
-    if between.clone().any(|outer| outer.kind() == "for_statement") || is_return && !scope.contains(body) {
+    let between = || statement.node.ancestors().take_while(|outer| *outer != scope);
+    if between().any(|outer| outer.kind() == "for_statement") || is_return && !scope.contains(body) {
         return None;
     }
-    let branch = between.find(|outer| matches!(outer.kind(), "if_statement") || outer.kind().ends_with("_case"));
+    let branch = between().find(|outer| matches!(outer.kind(), "if_statement") || outer.kind().ends_with("_case"));
     let ends_anyway = |call: Expr<'_>| is_check(&call) || classify(&call) == Call::Skip;
     if branch.is_some_and(|branch| calls(&statement.at(branch)).any(ends_anyway)) {
         return None;

@@ -15,12 +15,7 @@ use crate::{limits, paths};
 /// What a function's name must start with, and the type of its one parameter.
 const KINDS: [(&str, Option<&str>); 3] = [("Test", Some("T")), ("Fuzz", Some("F")), ("Example", None)];
 
-/// The tests of a file, and the function of each.
-pub fn collect<'a>(
-    packages: &'a Packages<'_>,
-    source: Source<'a>,
-    path: &FilePath,
-) -> (Collected, Vec<Option<Expr<'a>>>) {
+pub fn collect<'a>(packages: &'a Packages<'_>, source: Source<'a>, path: &FilePath) -> Collected {
     let root = Expr::new(packages, source, source.root());
     let built_if = packages.constraint(source.outline, path);
     let template = Test {
@@ -66,10 +61,10 @@ pub fn collect<'a>(
         let cause =
             source.outline.constraint.as_ref().map(|(_, line)| Place { file: path.clone(), line: *line, column: 1 });
         collected.uncollected.extend(uncollected(walk.tests, "the file's build constraint never holds", cause));
-        return (collected, vec![]);
+    } else {
+        collected.tests = walk.tests;
     }
-    collected.tests = walk.tests;
-    (collected, walk.functions)
+    collected
 }
 
 fn uncollected(tests: Vec<Test>, reason: &str, cause: Option<Place>) -> impl Iterator<Item = Uncollected> {

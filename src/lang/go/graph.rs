@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::packages::Packages;
 use crate::lang::units;
-use crate::model::{Graph, Hash, Test, Unit};
+use crate::model::{Graph, Test, Unit};
 use crate::paths;
 use crate::snapshot::File;
 
@@ -26,12 +26,12 @@ pub fn graph<'a>(packages: &'a Packages<'_>, tests: &[&'a Test]) -> Graph {
     let sources = |files: &[&'a File]| files.iter().map(|file| Key::Source(&file.path)).collect::<Vec<_>>();
     units::graph(tests.iter().map(|test| Key::Tests(paths::parent(&test.file))), |key| match *key {
         Key::Tests(folder) => {
-            let own = packages.package(folder).map(|package| sources(&package.tests.files)).unwrap_or_default();
+            let own = packages.package(folder).map(|package| sources(&package.tests)).unwrap_or_default();
             let data = snapshot.below(&paths::join(folder, "testdata")).iter().map(|file| Key::Data(&file.path));
             Unit::group(own.into_iter().chain(data).chain([Key::Package(folder)]))
         }
         Key::Package(folder) => {
-            let own = packages.package(folder).map(|package| sources(&package.others.files)).unwrap_or_default();
+            let own = packages.package(folder).map(|package| sources(&package.others)).unwrap_or_default();
             let is_native =
                 |file: &&File| paths::parent(&file.path) == folder && NATIVE.contains(&paths::extension(&file.path));
             let folders = std::iter::once(folder).chain(paths::ancestors(folder));
@@ -52,7 +52,7 @@ fn source<'a>(packages: &'a Packages<'_>, file: &'a File) -> Unit<Key<'a>> {
     };
     let mut unit = units::source(packages.sources, file, Some(&outline.tree));
     let imports: BTreeSet<_> = outline.imports.iter().map(|import| (&import.path, &import.name)).collect();
-    let mut hash: Hash = imports.iter().fold(unit.hash, |hash, (path, name)| hash.and(path).and(name));
+    let mut hash = imports.iter().fold(unit.hash.unwrap_or_default(), |hash, (path, name)| hash.and(path).and(name));
     // Some comments are code: directives, an example's output, and the C above `import "C"`.
     let has_c = outline.imported("C").is_some();
     let examples = outline.tree.root().children().filter(|node| node.text().starts_with("func Example"));
@@ -63,10 +63,10 @@ fn source<'a>(packages: &'a Packages<'_>, file: &'a File) -> Unit<Key<'a>> {
         hash = hash.and(comment.trim_end());
         unit = unit.using(embedded(packages, file, comment));
     }
-    unit.hash = hash;
+    unit.hash = Some(hash);
     let vendor = packages.module_of(&file.path).map(|module| paths::join(module.folder(), "vendor"));
     let folder = |import: &str| {
-        let vendored = || packages.package(&paths::join(vendor.as_ref()?, import))?.others.files.first();
+        let vendored = || packages.package(&paths::join(vendor.as_ref()?, import))?.others.first();
         packages.folder_of(import).or_else(|| Some(paths::parent(&vendored()?.path)))
     };
     unit.using(imports.iter().filter_map(|(path, _)| folder(path)).map(Key::Package))

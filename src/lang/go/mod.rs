@@ -1,11 +1,13 @@
 //! Go: `go test` and testify.
 
 mod body;
+mod checks;
 mod collect;
 mod conditions;
 mod constraints;
 mod grammar;
 mod graph;
+mod lower;
 mod outline;
 mod packages;
 mod suites;
@@ -64,7 +66,7 @@ impl Project for Packages<'_> {
 
     fn collect(&self, file: &File, as_path: &FilePath) -> Collected {
         match self.source(file) {
-            Ok(source) => collect::collect(self, source, as_path).0,
+            Ok(source) => collect::collect(self, source, as_path),
             Err(why) => Collected::refused(as_path, why),
         }
     }
@@ -77,8 +79,8 @@ impl Project for Packages<'_> {
         Some(&self.sources.outline(file, 0, outline::Outline::of).ok()?.tree)
     }
 
-    fn detail(&self, _test: &Test) -> Detail {
-        Detail::default()
+    fn detail(&self, test: &Test) -> Detail {
+        checks::detail(self, test).unwrap_or_default()
     }
 
     fn helper_users(&self, changed: &[FilePath]) -> Vec<FilePath> {
@@ -96,8 +98,7 @@ impl Project for Packages<'_> {
                 changed.iter().filter(|path| is_test_file(path)).map(|path| paths::parent(path)).collect();
             folders.into_iter().filter_map(|folder| self.package(folder)).collect()
         };
-        let mut files: Vec<_> =
-            users.iter().flat_map(|package| &package.tests.files).map(|file| file.path.clone()).collect();
+        let mut files: Vec<_> = users.iter().flat_map(|package| &package.tests).map(|file| file.path.clone()).collect();
         files.sort();
         files
     }

@@ -47,15 +47,17 @@ pub struct Packages<'a> {
 
 #[derive(Default)]
 pub struct Package<'a> {
-    pub tests: Part<'a>,
-    pub others: Part<'a>,
+    pub tests: Vec<&'a File>,
+    pub others: Vec<&'a File>,
+    of_tests: Index<'a>,
+    of_support: Index<'a>,
+    of_others: Index<'a>,
     mentioned: OnceLock<FxHashSet<&'a str>>,
     suites_run: OnceLock<FxHashSet<String>>,
 }
 
 #[derive(Default)]
-pub struct Part<'a> {
-    pub files: Vec<&'a File>,
+struct Index<'a> {
     /// The next file that no thread has started to read.
     next: AtomicUsize,
     names: OnceLock<Names<Binder<'a>>>,
@@ -70,7 +72,7 @@ impl<'a> Packages<'a> {
                 modules.insert(folder, Module::of(file, &sources.snapshot.text(file).unwrap_or_default()));
             } else if name.ends_with(".go") && !name.starts_with(['_', '.']) {
                 let package = by_folder.entry(folder).or_default();
-                if is_test_file(name) { &mut package.tests } else { &mut package.others }.files.push(file);
+                if is_test_file(name) { &mut package.tests } else { &mut package.others }.push(file);
             }
         }
         let mut module_folders: Vec<_> =
@@ -115,12 +117,18 @@ impl<'a> Packages<'a> {
 
     /// What the `_test.go` files of a folder declare.
     pub fn test_names(&self, folder: &str) -> Option<&Names<Binder<'a>>> {
-        Some(self.names(&self.package(folder)?.tests, |_| true))
+        self.package(folder).map(|package| self.names(&package.of_tests, &package.tests, |_| true))
     }
 
     /// What is declared by those of a folder's other files that exist to help tests.
     pub fn support_names(&self, folder: &str) -> Option<&Names<Binder<'a>>> {
-        Some(self.names(&self.package(folder)?.others, |file| self.is_support(file)))
+        self.package(folder)
+            .map(|package| self.names(&package.of_support, &package.others, |file| self.is_support(file)))
+    }
+
+    /// What is declared by all of a folder's other files.
+    pub fn product_names(&self, folder: &str) -> Option<&Names<Binder<'a>>> {
+        self.package(folder).map(|package| self.names(&package.of_others, &package.others, |_| true))
     }
 
     /// Whether a folder's test files use a name, other than to declare a function.
@@ -142,7 +150,7 @@ impl<'a> Packages<'a> {
 
     fn test_sources(&self, package: &Package<'a>) -> impl Iterator<Item = Source<'a>> {
         let source = |file: &&'a File| Some(Source { file, outline: self.sources.outline(file, 0, Outline::of).ok()? });
-        package.tests.files.iter().filter_map(source)
+        package.tests.iter().filter_map(source)
     }
 
     pub fn is_support(&self, file: &File) -> bool {
@@ -154,20 +162,25 @@ impl<'a> Packages<'a> {
         self.sources.derived(file, 0, read).0
     }
 
-    fn names<'s>(&'s self, part: &'s Part<'a>, is_wanted: impl Fn(&File) -> bool) -> &'s Names<Binder<'a>> {
+    fn names<'s>(
+        &'s self,
+        index: &'s Index<'a>,
+        files: &[&'a File],
+        is_wanted: impl Fn(&File) -> bool,
+    ) -> &'s Names<Binder<'a>> {
         let source = |file: &'a File| {
             let outline = is_wanted(file).then(|| self.sources.outline(file, 0, Outline::of).ok())??;
             Some(Source { file, outline })
         };
         // Threads that need one package share out its files, instead of waiting for the first of them.
-        while part.names.get().is_none()
-            && let Some(file) = part.files.get(part.next.fetch_add(1, Ordering::Relaxed))
+        while index.names.get().is_none()
+            && let Some(file) = files.get(index.next.fetch_add(1, Ordering::Relaxed))
         {
             source(file);
         }
-        part.names.get_or_init(|| {
+        index.names.get_or_init(|| {
             let mut names = Names::default();
-            for source in part.files.iter().filter_map(|file| source(file)) {
+            for source in files.iter().filter_map(|file| source(file)) {
                 let own = &source.outline.names;
                 for (all, own) in [(&mut names.binders, &own.binders), (&mut names.methods, &own.methods)] {
                     for (name, indexes) in own {

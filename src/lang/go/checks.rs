@@ -1,0 +1,188 @@
+//! What a Go test checks: the libraries' words, and what names outside the test stand for.
+
+use super::body::calls;
+use super::collect::expected_output;
+use super::lower::Lower;
+use super::outline::arguments;
+use super::packages::Packages;
+use super::values::Expr;
+use super::vocabulary::{Call, classify};
+use crate::lang::checks::{self, Code, Definition, Dialect, Fixed, Source, Vocabulary, Words, unranked, word};
+use crate::model::{Check, Detail, FilePath, Place, Purpose, Test, Use, Value};
+use crate::paths;
+use crate::syntax::Node;
+
+static VOCABULARY: Vocabulary = Vocabulary {
+    // The lowering puts every library's assertions under `assert`, without their `t`.
+    assertions: Words::new(&[
+        word("assert.Fail assert.FailNow", Check::Fails, ""),
+        word("assert.Equal assert.EqualValues assert.Exactly assert.Same assert.Eq", Check::Equal, "es"),
+        word("assert.JSONEq assert.YAMLEq assert.EqualExportedValues", Check::Equal, "es"),
+        word("assert.DeepEqual assert.EqualError assert.ErrorIs", Check::Equal, "se"),
+        word("assert.NotEqual assert.NotEqualValues assert.NotSame", Check::Equal, "es").not(),
+        word("assert.NotErrorIs", Check::Equal, "se").not(),
+        word("assert.ElementsMatch", Check::Alike, "es"),
+        word("assert.True assert.Assert assert.Check assert.Condition", Check::Truthy, "s"),
+        word("assert.False", Check::Truthy, "s").not(),
+        word("assert.Nil assert.NoError assert.NilError assert.NoErr", Check::Equal, "s").expects(Fixed::Null),
+        word("assert.NotNil assert.Error", Check::Present, "s"),
+        word("assert.Len", Check::Equal, "se").of("length"),
+        word("assert.Empty", Check::Equal, "s").of("length").expects(Fixed::Number(0.0)),
+        word("assert.NotEmpty", Check::Above, "s").of("length").expects(Fixed::Number(0.0)),
+        word("assert.Zero", Check::Equal, "s").expects(Fixed::Number(0.0)),
+        word("assert.NotZero", Check::Equal, "s").expects(Fixed::Number(0.0)).not(),
+        word("assert.Contains assert.ErrorContains", Check::Contains, "se"),
+        word("assert.NotContains", Check::Contains, "se").not(),
+        word("assert.Subset", Check::Includes, "se"),
+        word("assert.NotSubset", Check::Includes, "se").not(),
+        word("assert.Regexp", Check::Matches, "rs"),
+        word("assert.NotRegexp", Check::Matches, "rs").not(),
+        word("assert.InDelta assert.InEpsilon assert.InDeltaSlice assert.WithinDuration", Check::Near, "est"),
+        word("assert.Greater", Check::Above, "se"),
+        word("assert.GreaterOrEqual", Check::AtLeast, "se"),
+        word("assert.Less", Check::Below, "se"),
+        word("assert.LessOrEqual", Check::AtMost, "se"),
+        word("assert.Positive", Check::Above, "s").expects(Fixed::Number(0.0)),
+        word("assert.Negative", Check::Below, "s").expects(Fixed::Number(0.0)),
+        word("assert.IsType assert.Implements", Check::Type, "es"),
+        word("assert.ErrorAs", Check::Type, "se"),
+        word("assert.Panics", Check::Throws, "s"),
+        word("assert.PanicsWithValue assert.PanicsWithError", Check::Throws, "es"),
+        word("assert.NotPanics", Check::Throws, "s").not(),
+        unranked("assert.Eventually assert.EventuallyWithT", "s"),
+        unranked("assert.Never", "s"),
+        unranked("assert.FileExists", "s"),
+        unranked("assert.NoFileExists", "s"),
+        unranked("assert.AssertExpectations", "s"),
+        unranked("assert.AssertCalled", "sk*"),
+        unranked("assert.AssertNotCalled", "sk*").not(),
+        word("assert.AssertNumberOfCalls", Check::Equal, "ske"),
+    ]),
+    openers: "Expect Ω",
+    links: Words::new(&[word("To Should", Check::Equal, "e"), word("ToNot NotTo ShouldNot", Check::Equal, "e").not()]),
+    predicates: Words::new(&[
+        word(
+            "reflect.DeepEqual bytes.Equal slices.Equal maps.Equal cmp.Equal proto.Equal errors.Is",
+            Check::Equal,
+            "se",
+        ),
+        word("strings.EqualFold bytes.EqualFold", Check::Alike, "se"),
+        word("strings.Contains bytes.Contains slices.Contains", Check::Contains, "se"),
+        word("strings.HasPrefix bytes.HasPrefix", Check::StartsWith, "se"),
+        word("strings.HasSuffix bytes.HasSuffix", Check::EndsWith, "se"),
+        word("errors.As", Check::Type, "se"),
+        word("Equal", Check::Equal, "e"),
+    ]),
+    matchers: Words::new(&[
+        word("gomega.Equal", Check::Equal, "e"),
+        word("gomega.ContainSubstring gomega.ContainElement", Check::Contains, "e"),
+        word("gomega.HaveOccurred", Check::Present, ""),
+        word("gomega.BeNil gomega.Succeed", Check::Present, "").not(),
+        word("mock.Anything", Check::Present, ""),
+    ]),
+};
+
+struct Names<'a, 'p>(&'a Packages<'p>);
+
+pub fn detail(packages: &Packages<'_>, test: &Test) -> Option<Detail> {
+    let (names, handle) = (Names(packages), test.function.as_ref()?);
+    let root = names.root(&handle.file)?;
+    let function = root.at(root.node.tree().node(handle.node));
+    let output = expected_output(function.node).filter(|_| test.title.starts_with("Example"));
+    let mut code = Lower(root).code(function.node);
+    if let Some(output) = &output {
+        let check =
+            Code::Literal(Value::name("assert").field(if output.is_ordered { "Equal" } else { "ElementsMatch" }));
+        let sides = vec![Code::text(&output.text), Code::Literal(Value::name("output"))];
+        let parts = vec![code.call(vec![], function.node), check.call(sides, function.node.field("name")?)];
+        code = Code::function(vec![], Code::Block(parts), false);
+    }
+    let source = Source { file: handle.file.clone(), code };
+    let mut detail = checks::read(&names, &packages.sources.options.discovery, source, vec![]);
+    if let Some((output, assertion)) = output.zip(detail.assertions.last_mut()) {
+        assertion.text = format!("Output: {}", output.text.replace('\n', "\\n"));
+        assertion.place.line = function.node.tree().line(output.offset);
+    }
+    leave_to_subtests(&function, &mut detail);
+    Some(detail)
+}
+
+/// A subtest answers for its own assertions. To its parent they only stand in for those that moved there.
+fn leave_to_subtests(function: &Expr<'_>, detail: &mut Detail) {
+    let subtests = calls(function).filter(|call| classify(call) == Call::Subtest);
+    let functions =
+        subtests.filter_map(|call| call.at(arguments(call.node).nth(1)?).functions(true).into_iter().next());
+    let end = |function: &Expr<'_>| Place { line: function.node.span().line_end, column: u32::MAX, ..function.place() };
+    let mut ranges: Vec<_> = functions.map(|function| (function.place(), end(&function))).collect();
+    ranges.sort();
+    ranges.dedup_by(|inner, outer| inner.0 <= outer.1);
+    let is_inside = |place: &Place| {
+        ranges[..ranges.partition_point(|(start, _)| start <= place)].last().is_some_and(|(_, end)| place <= end)
+    };
+    for assertion in &mut detail.assertions {
+        if is_inside(assertion.called_at.as_ref().unwrap_or(&assertion.place)) {
+            assertion.purpose = Purpose::Incidental;
+        }
+    }
+}
+
+impl<'a> Names<'a, '_> {
+    fn root(&self, path: &str) -> Option<Expr<'a>> {
+        let source = self.0.source(self.0.sources.snapshot.file(path)?).ok()?;
+        Some(Expr::new(self.0, source, source.root()))
+    }
+
+    /// A function, variable or constant of the tests, or of the test that a subtest stands in.
+    fn helper(&self, name: &Expr<'a>) -> Option<Definition<'a>> {
+        let call = name.node.parent().filter(|_| name.node.field_name() == "function").map(|call| name.at(call));
+        let value = match name.functions(call.is_some_and(|call| call.passes_testing())).into_iter().next() {
+            Some(function) => function,
+            None => {
+                let binder = name.binder().filter(|binder| !binder.is_reassigned())?;
+                let (declaration, position) = binder.declaration()?;
+                if declaration.kind() == "range_clause" {
+                    let code = Code::operation(if position == 0 { "key" } else { "each" }, []);
+                    return Some(Definition::Helper(Source { file: binder.source.file.path.clone(), code }));
+                }
+                binder.initial_value().filter(|value| position == 0 || value.node.kind() != "call_expression")?
+            }
+        };
+        Some(Definition::Helper(Source {
+            file: value.source.file.path.clone(),
+            code: Lower(value.clone()).code(value.node),
+        }))
+    }
+
+    fn under_test(&self, folder: &str, name: &str) -> Option<Definition<'a>> {
+        let (source, _) = self.0.product_names(folder)?.binders.get(name)?.first()?;
+        Some(Definition::Project(Use { file: source.file.path.clone(), name: name.to_owned() }))
+    }
+}
+
+impl<'a> Dialect<'a> for Names<'a, '_> {
+    fn vocabulary(&self) -> &'static Vocabulary {
+        &VOCABULARY
+    }
+
+    fn resolve(&self, file: &FilePath, at: Node<'a>, path: &[&str]) -> Option<Definition<'a>> {
+        let name = self.root(file)?.at(at);
+        match (path, name.import()) {
+            ([_, member], Some(import)) => {
+                let folder = self.0.folder_of(import);
+                self.helper(&name.at(at.parent()?)).or_else(|| self.under_test(folder?, member))
+            }
+            ([_], Some(import)) => Some(Definition::Package(paths::file_name(import).replace('.', "_"))),
+            ([word], None) => self.helper(&name).or_else(|| {
+                let dotted = || name.source.outline.imports.iter().filter(|import| import.name == ".");
+                let mut folders =
+                    dotted().filter_map(|import| self.0.folder_of(&import.path)).chain([paths::parent(file)]);
+                let is_gomega =
+                    word.starts_with(char::is_uppercase) && dotted().any(|import| import.path.ends_with("/gomega"));
+                let is_free = name.binder().is_none();
+                let found = folders.find_map(|folder| self.under_test(folder, word).filter(|_| is_free));
+                found.or_else(|| is_gomega.then(|| Definition::Package(format!("gomega.{word}"))))
+            }),
+            _ => None,
+        }
+    }
+}
