@@ -141,7 +141,8 @@ pub struct Output {
 /// What an example must print: its last group of comments, if that starts with `Output:`.
 pub fn expected_output(function: Node<'_>) -> Option<Output> {
     let (tree, body) = (function.tree(), function.field("body")?);
-    let (last_start, last) = tree.comments_between(body.start(), body.end()).next_back()?;
+    let last = tree.comments_in(body.start()..body.end()).next_back()?;
+    let last_start = body.start() + body.text().rfind(last)? as u32;
     let group = tree.comments_above(last_start).into_iter().chain([last]);
     let lines =
         group.flat_map(|comment| comment.strip_prefix("//").unwrap_or(comment.trim_matches(['/', '*'])).lines());
