@@ -45,6 +45,9 @@ const COMMON_CODES: [u32; COMMON_WORDS.len()] = {
     codes
 };
 
+/// A longer string, such as a snapshot or an inline file, is sketched by its words, so that it can be partly the same.
+const LONG_TEXT: usize = 60;
+
 /// The stream that is hashed: each entry starts with a tag, so no two trees give the same bytes.
 #[derive(Default)]
 struct Stream {
@@ -85,8 +88,10 @@ impl Stream {
         self.bytes.extend(word.as_bytes());
         // Never a byte of UTF-8.
         self.bytes.push(0xff);
-        if let Some(words) = &mut self.words {
-            words.push(word_code(word));
+        match &mut self.words {
+            Some(words) if word.len() > LONG_TEXT => words.extend(word.split_ascii_whitespace().map(word_code)),
+            Some(words) => words.push(word_code(word)),
+            None => {}
         }
     }
 }
