@@ -99,6 +99,8 @@ pub struct Claim {
     pub check: Check,
     pub expected: Vec<Value>,
     pub is_negated: bool,
+    /// Set where a library has two checks of equality that differ only in this.
+    pub is_strict: Option<bool>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, std::hash::Hash)]
@@ -131,6 +133,8 @@ pub enum Check {
     Throws,
     /// Expects the snapshot, when that is inline.
     Snapshot,
+    /// Counts the other assertions, as `expect.assertions(2)` does.
+    Plan,
     /// Fails whenever it is reached.
     Fails,
     /// Compared only with checks of the same name.
@@ -147,7 +151,7 @@ impl Check {
             Above | AtLeast | Below | AtMost => Some(Strength::Partial),
             Type => Some(Strength::Kind),
             Truthy | Present => Some(Strength::Existence),
-            Throws | Fails | Other(_) => None,
+            Throws | Plan | Fails | Other(_) => None,
         }
     }
 }
@@ -162,7 +166,7 @@ pub enum Strength {
 
 impl Claim {
     pub fn new(subject: Value, check: Check, expected: impl IntoIterator<Item = Value>) -> Self {
-        Self { subject, check, expected: expected.into_iter().collect(), is_negated: false }
+        Self { subject, check, expected: expected.into_iter().collect(), is_negated: false, is_strict: None }
     }
 
     pub fn negated_if(self, is_negated: bool) -> Self {

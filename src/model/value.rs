@@ -67,7 +67,7 @@ impl Value {
         for part in shape.parts() {
             id.write_u64(part.id);
             spelling.write_u64(part.spelling);
-            has_function |= part.has_function;
+            has_function |= part.has_function && !matches!(shape, Shape::Field(..) | Shape::Call(..));
             parts = parts.saturating_add(part.parts);
         }
         if parts > MAX_PARTS {
@@ -102,6 +102,7 @@ impl Value {
         Self { spelling: other.spelling, ..self }
     }
 
+    /// Whether whoever holds it holds a function that has not been entered.
     pub fn has_function(&self) -> bool {
         self.has_function
     }

@@ -8,10 +8,13 @@ use crate::syntax::Node;
 
 /// Methods that call their argument with each item.
 const ITERATING: &[&str] = &["each", "every", "flatMap", "forEach", "for_each", "map"];
+/// Functions whose promise fails with the function that they are given.
+const WAITING: &[&str] = &["step", "waitFor"];
 /// First words that mark an unknown function as an assertion.
 const ASSERTING: &[&str] = &["assert", "expect", "should", "verify"];
 /// First words of functions that are as often something else.
-const PERHAPS_ASSERTING: &[&str] = &["check", "compare", "ensure", "match", "must", "require", "test", "validate"];
+const PERHAPS_ASSERTING: &[&str] =
+    &["check", "compare", "ensure", "match", "must", "require", "test", "validate", "wait"];
 
 impl<'t> Walker<'_, 't> {
     pub(super) fn call(
@@ -214,7 +217,13 @@ impl<'t> Walker<'_, 't> {
                     result
                 }
                 Some((promise, "catch" | "then")) => self.run_handler(closure, promise, pending..promised),
-                _ => self.callback(closure),
+                _ => {
+                    let result = self.callback(closure);
+                    if callee.last_word().is_some_and(|name| WAITING.contains(&name)) {
+                        self.pending.extend(first..self.detail.assertions.len());
+                    }
+                    result
+                }
             };
             Value::operation("function", [result])
         };

@@ -86,7 +86,10 @@ fn rewrite(claim: &Claim, dialect: &dyn Dialect<'_>) -> Option<Vec<Claim>> {
         (Contains, [item]) if matches!(subject.shape(), Shape::List(_)) && !item.is_literal() => {
             said(item, OneOf, &[subject])
         }
+        // `toHaveProperty('a')` names no value.
+        (Equal, []) => said(subject, Present, &[]),
         (Equal | Alike, [expected]) => match expected.shape() {
+            Shape::Pattern(_) => said(subject, Matches, &[expected]),
             Shape::Matcher(check, not, parts) => {
                 Claim { check: check.clone(), expected: parts.clone(), ..claim.clone() }.negated_if(*not)
             }

@@ -37,7 +37,7 @@ pub enum Code<'t> {
     If(Box<Self>, Box<Self>, Box<Self>, Node<'t>),
     /// Binds each item (of a map: each value) of the second part and runs the third. A `while` ignores its item.
     Loop(Pattern<'t>, Box<Self>, Box<Self>),
-    /// The body and its handlers. Put `finally` after it.
+    /// The body and its handlers. See `Code::attempt` for `finally`.
     Try(Box<Self>, Vec<Catch<'t>>),
     /// Python's `with`. When the context is a `Check::Throws` word, the block is its subject.
     With(Box<Self>, Pattern<'t>, Box<Self>),
@@ -133,6 +133,11 @@ impl<'t> Code<'t> {
 
     pub fn branch(condition: Self, then: Self, otherwise: Self, at: Node<'t>) -> Self {
         Self::If(Box::new(condition), Box::new(then), Box::new(otherwise), at)
+    }
+
+    /// `finally` runs however the body ends.
+    pub fn attempt(body: Self, catches: Vec<Catch<'t>>, finally: Self) -> Self {
+        Self::operation("finally", [Self::Try(Box::new(body), catches), finally])
     }
 
     /// For a node that needs no lowering of its own: a leaf is its text, and any other its lowered children.

@@ -170,6 +170,18 @@ impl<'t> Walker<'_, 't> {
         value
     }
 
+    /// Runs each part, however the one before it ended.
+    pub(super) fn each_regardless(&mut self, parts: &[Code<'t>]) -> Value {
+        let mut flow = Flow::Runs;
+        for part in parts {
+            self.statement(part);
+            if self.frame.flow != Flow::Runs {
+                flow = std::mem::replace(&mut self.frame.flow, Flow::Runs);
+            }
+        }
+        self.stop(flow)
+    }
+
     /// Walks a handler, and says whether it does anything about the error.
     fn handle(&mut self, catch: &Catch<'t>, subject: &Value) -> bool {
         let (first, steps, premises) = (self.detail.assertions.len(), self.detail.steps.len(), self.premises.len());

@@ -96,6 +96,7 @@ impl<'t> Walker<'_, 't> {
     /// `is_spelled` is false for a helper's parameters, which keep the spelling of their arguments.
     pub(super) fn bind(&mut self, pattern: &Pattern<'t>, value: Value, is_spelled: bool) {
         match pattern {
+            Pattern::Ignored if is_spelled => self.detail.steps.push(value),
             Pattern::Ignored => {}
             Pattern::Name(name) => {
                 let is_variable = self.assignments.contains_key(name) && is_spelled;

@@ -48,9 +48,10 @@ pub struct Word {
     check: Option<Check>,
     roles: &'static str,
     is_negated: bool,
+    is_strict: Option<bool>,
     of: Option<&'static str>,
     expects: Option<Fixed>,
-    pub(super) is_async: bool,
+    pub is_async: bool,
 }
 
 /// An expected value that a word's name implies.
@@ -71,17 +72,32 @@ pub enum Fixed {
 /// `*` this and all later ones are expected, `_` none. Arguments past the end have none. Without an `s`
 /// the subject is the receiver, and a leading `<` makes the receiver the expected value.
 pub const fn word(names: &'static str, check: Check, roles: &'static str) -> Word {
-    Word { names, check: Some(check), roles, is_negated: false, of: None, expects: None, is_async: false }
+    Word {
+        names,
+        check: Some(check),
+        roles,
+        is_negated: false,
+        is_strict: None,
+        of: None,
+        expects: None,
+        is_async: false,
+    }
 }
 
 /// A check that ranks only against itself. Its names mean the same.
 pub const fn unranked(names: &'static str, roles: &'static str) -> Word {
-    Word { names, check: None, roles, is_negated: false, of: None, expects: None, is_async: false }
+    Word { names, check: None, roles, is_negated: false, is_strict: None, of: None, expects: None, is_async: false }
 }
 
 impl Word {
     pub const fn not(mut self) -> Self {
         self.is_negated = true;
+        self
+    }
+
+    /// For a library's two checks of equality that differ only in this.
+    pub const fn strict(mut self, is_strict: bool) -> Self {
+        self.is_strict = Some(is_strict);
         self
     }
 
@@ -125,7 +141,7 @@ impl Word {
         let first_name = || self.names.split(' ').next().unwrap_or_default().to_owned();
         let check = self.check.clone().unwrap_or_else(|| Check::Other(first_name()));
         let subject = self.of.into_iter().flat_map(|path| path.split('.')).fold(subject, |at, key| at.field(key));
-        Claim { subject, check, expected, is_negated: self.is_negated }
+        Claim { subject, check, expected, is_negated: self.is_negated, is_strict: self.is_strict }
     }
 }
 

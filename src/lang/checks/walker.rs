@@ -225,6 +225,7 @@ impl<'a, 't> Walker<'a, 't> {
                 let fields = self.fields(fields);
                 self.literal(Shape::Record(fields), *at)
             }
+            Code::Operation(operator, parts) if operator == "finally" => self.each_regardless(parts),
             Code::Operation(operator, operands) => Value::operation(operator, self.values(operands)),
             Code::Function(function) => {
                 let (function, file, scope) = (function.clone(), self.frame.file.clone(), self.frame.scope);
