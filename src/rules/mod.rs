@@ -1,14 +1,27 @@
 //! The rules, one file each. They read `model` alone, so every rule works in every language.
 
+mod assertions_gone;
+mod assertions_weakened;
+mod checks;
+mod expectation_changed;
+mod expectation_flipped;
 mod focused;
 mod hit;
+mod snapshot_changed;
 
 use rayon::prelude::*;
 
 use crate::model::{Evidence, Finding, Level};
 pub use hit::Hit;
 
-pub static RULES: &[&Rule] = &[&focused::RULE];
+pub static RULES: &[&Rule] = &[
+    &focused::RULE,
+    &assertions_gone::RULE,
+    &assertions_weakened::RULE,
+    &expectation_flipped::RULE,
+    &expectation_changed::RULE,
+    &snapshot_changed::RULE,
+];
 
 pub struct Rule {
     pub id: &'static str,

@@ -1,0 +1,114 @@
+//! How the subjects of two claims are related, and what a claim about a whole says of its parts.
+
+use super::ranking::{Rank, finds_something, is_existence, is_length, rank};
+use crate::model::{Check, Claim, Shape, Strength, Value};
+
+/// The same value, or one that is written the same way.
+pub fn is_same(a: &Value, b: &Value) -> bool {
+    a == b || a.spelling() == b.spelling()
+}
+
+/// Whether `part` is read from `whole`: `whole.a`, `whole.a().b`.
+pub fn is_part(part: &Value, whole: &Value) -> bool {
+    part.chain().skip(1).any(|outer| is_same(outer, whole))
+}
+
+/// Whether `value` is computed from `source` in any way.
+pub fn is_built_from(value: &Value, source: &Value) -> bool {
+    !source.is_scalar() && value.descendants().skip(1).any(|part| is_same(part, source))
+}
+
+/// Whether two claims mention one thing: a variable, a field or a piece of text.
+pub fn have_something_in_common(a: &Claim, b: &Claim) -> bool {
+    fn mentions(claim: &Claim) -> impl Iterator<Item = &Value> {
+        let is_telling = |part: &&Value| !part.is_scalar() || part.as_text().is_some_and(|text| text.len() > 2);
+        claim.expected.iter().chain([&claim.subject]).flat_map(Value::descendants).filter(is_telling)
+    }
+    let ours: rustc_hash::FxHashSet<_> = mentions(a).map(Value::id).collect();
+    mentions(b).any(|part| ours.contains(&part.id()))
+}
+
+/// How `new` stands to `old`, when it is about the same subject.
+pub fn rank_alike(old: &Claim, new: &Claim) -> Option<Rank> {
+    let is_swapped = matches!((&old.expected[..], &new.expected[..]), ([was], [is])
+        if is_same(was, &new.subject) && is_same(is, &old.subject) && old.check == new.check);
+    if is_swapped && old.is_negated == new.is_negated {
+        return Some(Rank::Kept);
+    }
+    is_same(&old.subject, &new.subject).then(|| rank(old, new))
+}
+
+/// How `new` stands to `old`, when it is about a whole that the subject of `old` is a field of.
+pub fn rank_whole(old: &Claim, new: &Claim) -> Option<Rank> {
+    let depth = old.subject.chain().skip(1).position(|outer| is_same(outer, &new.subject))?;
+    let is_exact = new.check.strength() == Some(Strength::Exact);
+    if new.is_negated || !is_exact && new.check != Check::Includes {
+        return None;
+    }
+    let path: Vec<_> = old.subject.chain().take(depth + 1).collect();
+    let mut expected = new.expected.first().filter(|_| new.check != Check::Snapshot).cloned();
+    for step in path.into_iter().rev() {
+        expected = match (expected.as_ref().map(open_up), step.last_word()) {
+            (Some(whole), Some(key)) if whole.is_literal() => match field(whole, key) {
+                None => return is_exact.then_some(Rank::Unknown),
+                found => found,
+            },
+            _ => return Some(Rank::Unknown),
+        };
+    }
+    Some(rank(old, &equal_to(old.subject.clone(), &expected?)))
+}
+
+fn open_up(value: &Value) -> &Value {
+    match value.shape() {
+        Shape::Matcher(Check::Includes, false, parts) => parts.first().unwrap_or(value),
+        _ => value,
+    }
+}
+
+fn field(whole: &Value, key: &str) -> Option<Value> {
+    match (whole.shape(), key) {
+        (Shape::List(items), "length") => Some(Value::number(items.len() as f64)),
+        (Shape::Record(_), "length") => ["length", "count", "size"].iter().find_map(|key| whole.entry(key)).cloned(),
+        _ => whole.entry(key).cloned(),
+    }
+}
+
+fn equal_to(subject: Value, expected: &Value) -> Claim {
+    match expected.shape() {
+        Shape::Matcher(check, not, parts) => Claim::new(subject, check.clone(), parts.iter().cloned()).negated_if(*not),
+        _ => Claim::new(subject, Check::Equal, [expected.clone()]),
+    }
+}
+
+/// The claims about each field or item that a comparison with a literal makes.
+pub fn parts_of(claim: &Claim) -> Vec<Claim> {
+    let part = |key: String, value| {
+        let key = if matches!(&*key, "count" | "size") { "length".to_owned() } else { key };
+        equal_to(claim.subject.field(key), value)
+    };
+    match (&claim.check, claim.expected.first().map(Value::shape), claim.is_negated) {
+        (Check::Equal | Check::Alike | Check::Includes, Some(Shape::Record(fields)), false) => {
+            fields.iter().map(|(key, value)| part(key.clone(), value)).collect()
+        }
+        (Check::Equal, Some(Shape::List(items)), false) => {
+            items.iter().enumerate().map(|(index, item)| part(index.to_string(), item)).collect()
+        }
+        _ => vec![],
+    }
+}
+
+/// Whether `old` only asks that something be there, and `new` cannot pass without it.
+pub fn presupposes(old: &Claim, new: &Claim) -> bool {
+    let whole = old.subject.receiver().filter(|_| is_length(&old.subject)).unwrap_or(&old.subject);
+    let is_about_it = is_same(&new.subject, whole) && finds_something(new) != Some(false);
+    is_existence(old)
+        && !new.is_negated
+        && (is_about_it || is_part(&new.subject, whole) && !is_same(&new.subject, &old.subject))
+}
+
+/// Whether `new` passes when `old` does, and in another case too: `old || other`.
+pub fn is_one_alternative(old: &Claim, new: &Claim) -> bool {
+    let operator = if new.is_negated { "&&" } else { "||" };
+    new.check == Check::Truthy && new.subject.operands(operator).is_some() && is_built_from(&new.subject, &old.subject)
+}
