@@ -12,6 +12,8 @@ pub const PARSE_TIME: Duration = Duration::from_secs(10);
 pub const TESTS_IN_FILE: usize = 200_000;
 /// How deep helpers may call each other.
 pub const HELPER_DEPTH: usize = 16;
+/// The aliases, imports and helpers that are followed for one Python file.
+pub const NAMES_FOLLOWED: usize = 5_000_000;
 /// The stack of each worker thread.
 pub const STACK_BYTES: usize = 64 << 20;
 /// The expressions that are read for one test's assertions, those of its helpers included.

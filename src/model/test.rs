@@ -161,6 +161,8 @@ pub struct Cases {
     pub index: Option<u64>,
     /// The literal tables and lists, outermost first.
     pub tables: Vec<Arc<Table>>,
+    /// The guards that apply to one row only, each with its row.
+    pub row_guards: Vec<(String, Guard)>,
 }
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]

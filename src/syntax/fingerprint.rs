@@ -67,20 +67,20 @@ impl Stream {
             Form::Only(part) => part.into_iter().for_each(|part| self.node(part, keep)),
             Form::Text(value) => self.word(b'"', &value),
             Form::Word(word) => self.word(b'w', &word),
-            Form::AsIs if !node.is_named() => self.kind(b'k', node),
+            Form::AsIs if !node.is_named() => self.kind(b'k', node.info().code),
             // A list with nothing in it is a leaf whose text is only layout and comments.
             Form::AsIs if node.is_leaf() && !node.text().starts_with(['(', '[', '{']) => self.word(b'w', node.text()),
-            Form::AsIs | Form::List => {
-                self.kind(b'(', node);
+            form @ (Form::AsIs | Form::List | Form::Like(_)) => {
+                self.kind(b'(', if let Form::Like(kind) = form { word_code(kind) } else { node.info().code });
                 node.parts().for_each(|part| self.node(part, keep));
                 self.bytes.push(b')');
             }
         }
     }
 
-    fn kind(&mut self, tag: u8, node: Node<'_>) {
+    fn kind(&mut self, tag: u8, code: u32) {
         self.bytes.push(tag);
-        self.bytes.extend(node.info().code.to_le_bytes());
+        self.bytes.extend(code.to_le_bytes());
     }
 
     fn word(&mut self, tag: u8, word: &str) {

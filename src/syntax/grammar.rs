@@ -16,6 +16,8 @@ pub enum Form<'t> {
     Only(Option<Node<'t>>),
     /// Its named children in square brackets, however the list was written.
     List,
+    /// It is hashed as a node of this kind, which says the same: `a, b` and `(a, b)`.
+    Like(&'static str),
     /// A string literal with this value.
     Text(Cow<'t, str>),
     /// A single word spelled this way: a number, a key with or without quotes.

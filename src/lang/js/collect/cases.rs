@@ -30,6 +30,7 @@ fn cases_of(repetitions: &[&Repetition]) -> Cases {
         count: counts.try_fold(1_u64, |product, count| product.checked_mul(count?)).filter(|_| !repetitions.is_empty()),
         index: expanded.iter().try_fold(0, rank).filter(|_| !expanded.is_empty()),
         tables: repetitions.iter().filter_map(|repetition| repetition.table.clone()).collect(),
+        row_guards: vec![],
     }
 }
 
