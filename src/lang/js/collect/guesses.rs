@@ -8,6 +8,8 @@ use crate::lang::js::ast;
 use crate::lang::js::eval::{Closure, FrameId, List, Machine, Value};
 use crate::lang::js::runners::{self, GLOBALS, Role};
 use crate::lang::js::scopes::Declaration;
+use crate::model::Silences;
+use crate::snapshot::File;
 use crate::syntax::Node;
 
 /// Words in the name of a function that may declare tests.
@@ -109,6 +111,17 @@ impl<'a> Machine<'_, 'a> {
                 // A wrapper may hand its callback on to something that cannot be read.
                 || ast::callee(call) == Some(name) && self.frames[frame].site.is_some() && matches!(module.declaration(name), Some(Declaration::Parameter { .. }))
         })
+    }
+
+    /// Whether a helper has tests of its own at the left margin, which is cheaper to see than to parse.
+    /// A runner that loads all files into one process would register them only once.
+    pub fn declares_on_load(&self, file: &File) -> bool {
+        struct DeclaresOnLoad(bool);
+        let starts_test = |line: &str| ["test(", "it(", "describe("].iter().any(|start| line.starts_with(start));
+        let look = |text: String| Ok(DeclaresOnLoad(text.lines().any(starts_test)));
+        self.registry.as_ref().is_some_and(|registry| registry.runner.focus == Silences::File)
+            && is_test_code(&file.path)
+            && self.modules.sources.outline(file, 0, look).is_ok_and(|found| found.0)
     }
 
     /// Whether a function of another file is worth following, which the code under test is not.

@@ -2,6 +2,7 @@
 
 use super::{Closure, FrameId, List, Machine, Value};
 use crate::lang::js::ast;
+use crate::lang::js::resolver::Resolved;
 use crate::lang::js::scopes::Declaration;
 use crate::model::Condition;
 use crate::syntax::Node;
@@ -58,7 +59,7 @@ impl<'a> Machine<'_, 'a> {
                     .for_each(|value| self.initialise(value, frame));
             }
             "export_statement" => return self.block(node.field("declaration").into_iter(), frame),
-            "import_statement" if node.child_of_kind("import_clause").is_none() => {
+            "import_statement" if node.child_of_kind("type").is_none() => {
                 node.field("source")
                     .and_then(Node::string)
                     .into_iter()
@@ -171,13 +172,15 @@ impl<'a> Machine<'_, 'a> {
         });
     }
 
-    /// A module that is imported only to be run may declare tests, which then belong to the importer.
+    /// The tests that a module declares as it loads belong to the file that imports it.
     fn run_import(&mut self, specifier: &str, statement: Node<'a>, frame: FrameId) {
-        let importer = self.frames[frame].module;
-        let is_wanted = specifier.starts_with('.') && self.frames[frame].notable.is_none();
-        let Some(module) = is_wanted.then(|| self.modules.imported(importer.path(), specifier)).flatten() else {
+        if !specifier.starts_with('.') || self.frames[frame].notable.is_some() {
             return;
-        };
+        }
+        let Resolved::File(file) = self.modules.resolve(self.frames[frame].module.path(), specifier) else { return };
+        let is_for_its_exports = statement.child_of_kind("import_clause").is_some();
+        let is_wanted = !is_for_its_exports || self.declares_on_load(file);
+        let Some(module) = is_wanted.then(|| self.modules.module(file)).flatten() else { return };
         let inner = self.module_frame(module);
         if inner != 0 && self.frames[inner].site.is_none() && self.may_declare(module.node(0), inner) {
             self.frames[inner].site = self.frames[frame].site.or(Some(statement));
