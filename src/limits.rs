@@ -20,3 +20,5 @@ pub const STACK_BYTES: usize = 64 << 20;
 pub const EXPRESSIONS_IN_TEST: usize = 400_000;
 /// The size of a saved inventory.
 pub const INVENTORY_BYTES: u64 = 1 << 30;
+/// The size of a pull-request comment, a little under GitHub's 65,536 characters.
+pub const COMMENT_BYTES: usize = 60_000;

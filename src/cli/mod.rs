@@ -11,6 +11,7 @@ mod links;
 mod log;
 mod mcp;
 mod output;
+mod progress;
 mod results;
 mod revisions;
 mod scan;

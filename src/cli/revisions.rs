@@ -25,9 +25,10 @@ pub struct RevisionArgs {
 }
 
 impl RevisionArgs {
-    pub fn resolve(self) -> crate::Result<(Repository, Sides)> {
+    pub fn resolve(&self) -> crate::Result<(Repository, Sides)> {
         let repository = Repository::discover(&self.repo)?;
-        let revisions = Revisions { base: self.base.or(self.range), head: self.head, staged: self.staged };
+        let revisions =
+            Revisions { base: self.base.clone().or(self.range.clone()), head: self.head.clone(), staged: self.staged };
         let sides = revisions.resolve(&repository)?;
         Ok((repository, sides))
     }

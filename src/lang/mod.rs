@@ -59,6 +59,11 @@ pub trait Project: Send + Sync {
     /// What a test of this project checks and uses, its helpers included.
     fn detail(&self, test: &Test) -> Detail;
 
+    /// Whether other files can import `name` from `file`, where a language can tell.
+    fn offers(&self, _file: &File, _name: &str) -> Option<bool> {
+        None
+    }
+
     /// The test files whose tests may be declared in, or assert through, one of `changed`.
     /// Naming too many only costs time.
     fn helper_users(&self, changed: &[FilePath]) -> Vec<FilePath>;

@@ -9,11 +9,13 @@ pub struct Evidence<'a> {
     pub pairs: Vec<Pair<'a>>,
     pub removed: Vec<Removal<'a>>,
     pub added: Vec<Addition<'a>>,
+    /// The base's tests that may or may not be in a file that the head cannot read.
+    pub unknown: &'a [&'a Test],
     /// The files that the change added, edited or deleted. Sorted.
     pub changed_files: &'a [FilePath],
     /// The errors of files that could be read before.
     pub newly_unreadable: Vec<&'a Diagnostic>,
-    pub policy_edit: Option<PolicyEdit>,
+    pub policy_edit: Option<&'a PolicyEdit>,
     /// A skip whose reason matches is only a note.
     pub accepted_skip_reason: Option<&'a regex::Regex>,
 }
@@ -26,7 +28,7 @@ pub struct Pair<'a> {
     /// The comment above a guard that the test gained.
     pub comment: Option<String>,
     /// Set when only an id or link that this same change declares holds two unlike tests together.
-    pub declared: Option<Declared>,
+    pub unproven: Option<&'a Declared>,
 }
 
 pub struct Addition<'a> {
@@ -38,15 +40,18 @@ pub struct Addition<'a> {
 pub struct Removal<'a> {
     pub test: &'a Test,
     pub detail: Detail,
-    pub fate: Fate,
+    /// The outermost folder, or else the file, that was deleted with it.
+    pub deleted_path: Option<&'a str>,
+    pub fate: Fate<'a>,
 }
 
 /// What the head's source shows of a removed test.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Fate {
+pub enum Fate<'a> {
     Deleted,
     /// This file, export or name, which it used, went too.
     WentWith(String),
+    /// This identical test still runs.
+    Duplicate(&'a Test),
     CommentedOut(Place),
     NotCollected {
         place: Place,
@@ -68,13 +73,24 @@ impl Evidence<'_> {
     pub fn detailed(&self) -> impl Iterator<Item = (&Pair<'_>, &Detail, &Detail)> {
         self.pairs.iter().filter_map(|pair| {
             let [before, after] = pair.details.as_deref()?;
-            let runs = pair.before.can_run() && pair.after.can_run() && !pair.is_turned_off();
-            runs.then_some((pair, before, after))
+            pair.still_runs().then_some((pair, before, after))
         })
     }
 }
 
+impl<'a> Removal<'a> {
+    /// The path whose removals are one cause.
+    pub fn scope(&self) -> &'a str {
+        self.deleted_path.unwrap_or(&self.test.file)
+    }
+}
+
 impl<'a> Pair<'a> {
+    /// Whether the test ran, and runs wherever it did.
+    pub fn still_runs(&self) -> bool {
+        self.before.can_run() && !self.is_turned_off()
+    }
+
     /// Whether the test no longer runs somewhere that it did.
     pub fn is_turned_off(&self) -> bool {
         let may_be_off = !self.after.guards.is_empty() || self.after.declared_if.is_some();

@@ -15,6 +15,7 @@ mod settings;
 mod sketch;
 mod test;
 mod value;
+mod words;
 
 pub use assertion::*;
 pub use change::*;
@@ -31,3 +32,4 @@ pub use settings::*;
 pub use sketch::*;
 pub use test::*;
 pub use value::*;
+pub use words::*;

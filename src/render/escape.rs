@@ -65,6 +65,11 @@ pub fn markdown(message: &Message) -> String {
     out
 }
 
+/// For a SARIF message, where brackets make a link and braces a placeholder.
+pub fn sarif(text: &str) -> String {
+    line(text).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")
+}
+
 /// A path as part of a URL.
 pub fn url_path(path: &str) -> String {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');

@@ -2,12 +2,18 @@
 
 mod diff;
 pub mod escape;
+mod html;
 mod identity;
 mod inventory;
 mod markdown;
+mod sarif;
+mod terminal;
 pub mod words;
 
 pub use diff::diff_markdown;
+pub use html::html;
 pub use identity::{history, links};
 pub use inventory::{Overview, overview};
 pub use markdown::{MarkdownOptions, markdown};
+pub use sarif::sarif;
+pub use terminal::{TerminalOptions, terminal};

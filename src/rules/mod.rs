@@ -1,13 +1,25 @@
 //! The rules, one file each. They read `model` alone, so every rule works in every language.
 
+mod added_skipped;
 mod assertions_gone;
 mod assertions_weakened;
+mod cases_dropped;
 mod checks;
+mod commented_out;
 mod expectation_changed;
 mod expectation_flipped;
+mod expected_to_fail;
 mod focused;
+mod guards;
 mod hit;
+mod not_collected;
+mod policy_changed;
+mod removed;
+mod retries_raised;
+mod rows;
 mod snapshot_changed;
+mod turned_off;
+mod unreadable;
 
 use rayon::prelude::*;
 
@@ -16,9 +28,19 @@ pub use hit::Hit;
 
 pub static RULES: &[&Rule] = &[
     &focused::RULE,
+    &turned_off::RULE,
+    &commented_out::RULE,
+    &removed::RULE,
+    &not_collected::RULE,
     &assertions_gone::RULE,
     &assertions_weakened::RULE,
     &expectation_flipped::RULE,
+    &expected_to_fail::RULE,
+    &cases_dropped::RULE,
+    &unreadable::RULE,
+    &policy_changed::RULE,
+    &added_skipped::RULE,
+    &retries_raised::RULE,
     &expectation_changed::RULE,
     &snapshot_changed::RULE,
 ];

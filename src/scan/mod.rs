@@ -4,6 +4,7 @@ mod filter;
 mod ids;
 mod source;
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
@@ -86,8 +87,13 @@ impl<'a> Scan<'a> {
     }
 
     pub fn inventory(&self) -> Inventory {
+        self.inventory_of(self.sources.options.only_files.as_ref())
+    }
+
+    /// With another choice of test files than the options make.
+    pub fn inventory_of(&self, only_files: Option<&BTreeSet<FilePath>>) -> Inventory {
         let options = self.sources.options;
-        let in_scope = |file: &&File| options.only_files.as_ref().is_none_or(|only| only.contains(&file.path));
+        let in_scope = |file: &&File| only_files.is_none_or(|only| only.contains(&file.path));
         // One file at a time, since a few large ones make up most of the work.
         let files = self.sources.snapshot.files().par_iter().with_max_len(1).filter(in_scope);
         let found: Vec<_> = files
@@ -104,6 +110,7 @@ impl<'a> Scan<'a> {
             .collect();
 
         let mut inventory = Inventory { options: options.clone(), ..Inventory::default() };
+        inventory.options.only_files = only_files.cloned();
         inventory.tests.reserve_exact(found.iter().map(|(_, collected)| collected.tests.len()).sum());
         for (file, collected) in found {
             // In some languages any source file may hold tests, and most hold none.

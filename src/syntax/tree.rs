@@ -185,6 +185,24 @@ impl Tree {
         above
     }
 
+    /// The comments directly above a line, then those on it.
+    pub fn comments_around(&self, line: u32) -> Vec<&str> {
+        let range = self.line_range(line, line);
+        let indent = self.lines(line, line).bytes().take_while(u8::is_ascii_whitespace).count() as u32;
+        self.comments_above(range.start + indent).into_iter().chain(self.comments_in(range)).collect()
+    }
+
+    /// The text from one line through another, both from 1.
+    pub fn lines(&self, first: u32, last: u32) -> &str {
+        let Range { start, end } = self.line_range(first, last);
+        self.slice(start, end)
+    }
+
+    fn line_range(&self, first: u32, last: u32) -> Range<u32> {
+        let start = |index: u32| self.line_starts.get(index as usize).map_or(self.text.len() as u32, |start| *start);
+        start(first.saturating_sub(1))..start(last)
+    }
+
     /// The line of a byte, from 1.
     pub fn line(&self, offset: u32) -> u32 {
         self.line_starts.partition_point(|start| *start <= offset) as u32

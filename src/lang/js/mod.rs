@@ -62,6 +62,13 @@ impl Project for JsProject<'_> {
         checks::detail(self, test)
     }
 
+    fn offers(&self, file: &File, name: &str) -> Option<bool> {
+        match self.modules.exporter(self.modules.module_at(&file.path)?, name) {
+            Ok(_) => Some(true),
+            Err(unreadable) => unreadable.is_empty().then_some(false),
+        }
+    }
+
     fn helper_users(&self, changed: &[FilePath]) -> Vec<FilePath> {
         checks::helper_users(self, changed)
     }

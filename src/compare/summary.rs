@@ -1,0 +1,103 @@
+//! The parts of a report that are facts, not findings.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::config::Fault;
+use crate::model::{
+    Change, Diagnostic, Diff, Entry, Evidence, FilePath, Kind, Listing, Matched, Message, Revision, Test, Topic,
+    counted, shown_name,
+};
+
+/// How many warnings of the scan are passed on.
+const WARNINGS: usize = 5;
+
+pub fn changes(diff: &Diff<'_>, changed_files: &[FilePath]) -> Vec<(Topic, Listing)> {
+    let mut topics: BTreeMap<Topic, Listing> = BTreeMap::new();
+    for change in &diff.changes {
+        let topic = topic(change, changed_files);
+        let listing = topics.entry(topic).or_default();
+        listing.count += 1;
+        if topic != Topic::Reached {
+            let revision = if change.after().is_some() { Revision::Head } else { Revision::Base };
+            listing.entries.push(Entry::of(change.test(), revision, change.pair().map(remark).unwrap_or_default()));
+        }
+    }
+    for listing in topics.values_mut() {
+        listing.entries.sort_by(|a, b| a.location.cmp(&b.location));
+    }
+    topics.into_iter().collect()
+}
+
+fn topic(change: &Change<'_>, changed_files: &[FilePath]) -> Topic {
+    const BY_KIND: [(Kind, Topic); 8] = [
+        (Kind::Added, Topic::Added),
+        (Kind::Removed, Topic::Removed),
+        (Kind::ReEnabled, Topic::ReEnabled),
+        (Kind::BodyChanged, Topic::Edited),
+        (Kind::StateChanged, Topic::Edited),
+        (Kind::NewlySkipped, Topic::Edited),
+        (Kind::Renamed, Topic::Renamed),
+        (Kind::Moved, Topic::Moved),
+    ];
+    if let Some((_, topic)) = BY_KIND.iter().find(|(kind, _)| change.has(*kind)) {
+        return *topic;
+    }
+    // Metadata also changes with the list of dependencies, or with a setting of the whole run.
+    let is_own = |field: &str| !field.to_ascii_lowercase().contains("dependenc");
+    let has_own_change = change.pair().is_some_and(|pair| pair.changed_fields.iter().any(|field| is_own(field)));
+    let is_in_changed_file = changed_files.binary_search(&change.test().file).is_ok();
+    let only_reaches = !has_own_change || !is_in_changed_file && change.has(Kind::DependenciesChanged);
+    if only_reaches { Topic::Reached } else { Topic::Edited }
+}
+
+fn remark(&Matched { before, after, .. }: &Matched<'_>) -> Message {
+    let name = |test: &Test| shown_name(&[&test.suite_path[..], std::slice::from_ref(&test.title)].concat());
+    let former_name = match (before.suite_path == after.suite_path, before.title == after.title) {
+        (true, true) => None,
+        (true, false) => Some(before.title.clone()),
+        (false, _) => Some(name(before)),
+    };
+    match (former_name, before.file != after.file) {
+        (None, false) => Message::default(),
+        (None, true) => Message::new("Was in ").code(&*before.file),
+        (Some(name), false) => Message::new("Was ").code(name),
+        (Some(name), true) => Message::new("Was ").code(name).text(" in ").code(&*before.file),
+    }
+}
+
+pub fn caveats(evidence: &Evidence<'_>, repaired_policy: Option<&Fault>) -> Vec<Message> {
+    let mut caveats = vec![];
+    if evidence.head.options.only_files.is_some() {
+        caveats.push(Message::new(
+            "Only the changed test files, and those whose helpers changed, were read. Left out: what an edit to a \
+             runner's configuration does to other files, and which tests reach changed code",
+        ));
+    }
+    if let Some(fault) = repaired_policy {
+        let message = Message::new("The base's policy is broken, so the defaults were used: ");
+        caveats.push(message.and(Message::quoting(&fault.why)));
+    }
+    let is_changed = |found: &Diagnostic| evidence.changed_files.binary_search(&found.file).is_ok();
+    // A syntax error in an untouched file is old debt, but a file that this clone cannot give us is a gap.
+    let errors = evidence.base.diagnostics.iter().filter(|found| found.is_error);
+    let unread: BTreeSet<_> = errors.filter(|e| is_changed(e) || e.code == "read-error").map(|e| &*e.file).collect();
+    if !unread.is_empty() {
+        let what = format!(
+            "The base has {} that could not be read, so changes there may be missed: ",
+            counted(unread.len(), "file")
+        );
+        caveats.push(Message::new(what).list(unread));
+    }
+    let key = |found: &Diagnostic| (found.file.clone(), found.message.clone());
+    let known: BTreeSet<_> = evidence.base.diagnostics.iter().map(key).collect();
+    let new = evidence
+        .head
+        .diagnostics
+        .iter()
+        .filter(|found| !found.is_error && is_changed(found) && !known.contains(&key(found)));
+    caveats.extend(new.take(WARNINGS).map(|found| {
+        let place = found.line.map_or_else(|| found.file.to_string(), |line| format!("{}:{line}", found.file));
+        Message::default().code(place).text(": ").and(Message::quoting(&found.message))
+    }));
+    caveats
+}

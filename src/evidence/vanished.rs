@@ -1,0 +1,262 @@
+//! Removed tests whose code under test goes in the same change.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Scanned, Scene};
+use crate::lang::language_of;
+use crate::model::{Fate, Inventory, Removal, Span, Use};
+use crate::paths;
+
+/// Source that tests may exercise, beside that of the languages we read.
+const OTHER_SOURCE: &str = "vue svelte astro marko html hbs ejs pug twig jinja j2 tmpl css scss graphql gql proto sql \
+    c h cc cpp m mm pyx java kt cs rb sh";
+const TEST_FOLDERS: &str =
+    "test tests spec specs e2e cypress fixture fixtures mocks snapshots testdata testutil test-utils";
+const MANIFESTS: &str = "package.json deno.json go.mod Cargo.toml pyproject.toml setup.py composer.json Package.swift";
+/// Names of the standard libraries, which any refactoring may stop using.
+const STANDARD_NAMES: &str = "forEach indexOf lastIndexOf startsWith endsWith toString toUpperCase toLowerCase toFixed \
+    findIndex flatMap padStart padEnd charAt charCodeAt isArray parseInt parseFloat setTimeout clearTimeout setInterval \
+    hasOwnProperty fromEntries toISOString getTime replaceAll readFile readFileSync writeFile writeFileSync existsSync \
+    length filter reduce concat splice includes entries values assign stringify resolve reject replace reverse repeat \
+    append extend format update insert remove delete contains isinstance startswith endswith sorted enumerate \
+    Sprintf Errorf Printf Println Contains HasPrefix DeepEqual String to_string to_owned is_empty is_some is_none \
+    is_err is_ok into_iter as_str as_ref unwrap unwrap_err collect expect isEmpty array_map in_array require import";
+
+pub fn explain<'a>(scene: Scene<'a>, open: &mut [&mut Removal<'a>]) {
+    let sources: Vec<&str> = scene.changed.iter().map(|path| &**path).filter(|path| is_source(path)).collect();
+    if sources.is_empty() {
+        return;
+    }
+    let (before, after) = rayon::join(|| Code::of(scene.base, &sources), || Code::of(scene.head, &sources));
+    let shift = Shift::of(scene, &before, &after);
+    open.par_iter_mut().for_each(|removal| {
+        let used = removal.detail.uses.iter().find_map(|used| shift.lost(used));
+        if let Some(gone) = used.or_else(|| shift.lost_surroundings(removal)) {
+            removal.fate = Fate::WentWith(gone.to_owned());
+        }
+    });
+
+    let still_tested = Code::of(scene.head, &changed_homes(open));
+    let [old, new, tested] = [&before, &after, &still_tested].map(Code::all_terms);
+    let has_left = |term: &&str| old.contains(term) && !new.contains(term) && !tested.contains(term);
+    let clues: Vec<Vec<String>> = open
+        .par_iter()
+        .map(|removal| distinctive_terms(scene.base, removal).filter(has_left).map(str::to_owned).collect())
+        .collect();
+    let vanished = absent_from_the_rest(scene, clues.iter().flatten().map(String::as_str));
+    for (removal, clues) in open.iter_mut().zip(&clues).filter(|(removal, _)| matches!(removal.fate, Fate::Deleted)) {
+        if let Some(name) = clues.iter().find(|clue| vanished.contains(clue.as_str())) {
+            removal.fate = Fate::WentWith(name.clone());
+        }
+    }
+}
+
+fn changed_homes<'a>(open: &[&mut Removal<'a>]) -> Vec<&'a str> {
+    let mut homes: Vec<&str> = open.iter().map(|removal| &*removal.test.file).collect();
+    homes.dedup();
+    homes.retain(|home| !is_source(home));
+    homes
+}
+
+fn is_listed(table: &str, word: &str) -> bool {
+    table.split_ascii_whitespace().any(|entry| entry == word)
+}
+
+fn is_source(path: &str) -> bool {
+    (language_of(path).is_some() || is_listed(OTHER_SOURCE, paths::extension(path))) && !is_test_code(path)
+}
+
+/// Stricter than a guess at what may help tests: a package named `test-runner` is a product.
+fn is_test_code(path: &str) -> bool {
+    let is_test_folder = |folder: &str| is_listed(TEST_FOLDERS, folder.trim_matches('_')) || folder.ends_with("Tests");
+    let stem = paths::file_name(path).rsplit_once('.').map_or("", |(stem, _)| stem);
+    let is_marked = stem.split(['.', '_', '-']).skip(1).any(|part| is_listed("test tests spec cy e2e config", part));
+    paths::parent(path).split('/').any(is_test_folder)
+        || is_marked
+        || stem.starts_with("test_")
+        || is_listed("test tests conftest", stem)
+        || stem.trim_end_matches('s').ends_with("Test")
+}
+
+/// Names, with the hyphens of options, headers and routes.
+fn terms(text: &str) -> impl Iterator<Item = &str> {
+    let runs = text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-'));
+    runs.map(|run| run.trim_matches('-')).filter(|term| !term.is_empty())
+}
+
+/// The terms and whole strings of some files, outside their comments. In a source file, outside its tests too.
+struct Code(FxHashMap<String, FxHashSet<String>>);
+
+impl Code {
+    fn of(side: Scanned<'_>, files: &[&str]) -> Self {
+        let read = |path: &&str| Some(((*path).to_owned(), Self::terms_of(side, path)?));
+        Self(files.par_iter().filter_map(read).collect())
+    }
+
+    fn terms_of(side: Scanned<'_>, path: &str) -> Option<FxHashSet<String>> {
+        let Some(tree) = side.tree(path) else {
+            return Some(terms(&side.snapshot().text_at(path)?).map(str::to_owned).collect());
+        };
+        let mut is_test_line = vec![false; tree.line(tree.text().len() as u32) as usize + 1];
+        for span in spans_in(side.inventory, path).filter(|_| is_source(path)) {
+            is_test_line
+                .iter_mut()
+                .take(span.line_end as usize + 1)
+                .skip(span.line_start as usize)
+                .for_each(|is| *is = true);
+        }
+        let (mut found, mut strings) = (FxHashSet::default(), vec![]);
+        for node in tree.root().descendants().filter(|node| node.is_named() && !is_test_line[node.line() as usize]) {
+            strings.extend(node.string().filter(|string| string.contains(' ')));
+            if node.parts().next().is_none() && !node.text().starts_with(['(', '[', '{']) {
+                found.extend(terms(node.text()));
+            }
+        }
+        Some(found.into_iter().map(str::to_owned).chain(strings.into_iter().map(Into::into)).collect())
+    }
+
+    fn has(&self, file: &str, term: &str) -> bool {
+        self.0.get(file).is_some_and(|terms| terms.contains(term))
+    }
+
+    fn all_terms(&self) -> FxHashSet<&str> {
+        self.0.values().flatten().map(String::as_str).collect()
+    }
+}
+
+/// Of the tests and suites of one file.
+fn spans_in<'i>(inventory: &'i Inventory, path: &'i str) -> impl Iterator<Item = Span> {
+    let tests = &inventory.tests[inventory.tests.partition_point(|test| *test.file < *path)..];
+    let suites = &inventory.suites[inventory.suites.partition_point(|suite| *suite.file < *path)..];
+    let tests = tests.iter().take_while(move |test| *test.file == *path).map(|test| test.span);
+    tests.chain(suites.iter().take_while(move |suite| *suite.file == *path).map(|suite| suite.span))
+}
+
+/// What the change did to the project's source.
+struct Shift<'a> {
+    scene: Scene<'a>,
+    before: &'a Code,
+    after: &'a Code,
+    /// The terms that some file gained: code that moved is not gone.
+    arrived: FxHashSet<&'a str>,
+    /// The files that were deleted and not moved.
+    deleted: FxHashSet<&'a str>,
+    deleted_by_subject: FxHashMap<String, &'a str>,
+}
+
+impl<'a> Shift<'a> {
+    fn of(scene: Scene<'a>, before: &'a Code, after: &'a Code) -> Self {
+        /// The share of a deleted file's terms that other files must gain for it to count as moved.
+        const MOVED: f32 = 0.85;
+        let gained =
+            |(file, terms): (&'a String, &'a FxHashSet<String>)| terms.iter().filter(|term| !before.has(file, term));
+        let arrived: FxHashSet<&str> = after.0.iter().flat_map(gained).map(String::as_str).collect();
+        let has_moved = |terms: &FxHashSet<String>| {
+            terms.iter().filter(|term| arrived.contains(term.as_str())).count() as f32 >= MOVED * terms.len() as f32
+        };
+        let gone =
+            before.0.iter().filter(|(file, terms)| scene.head.snapshot().file(file).is_none() && !has_moved(terms));
+        let mut deleted: Vec<&str> = gone.map(|(file, _)| file.as_str()).collect();
+        deleted.sort_unstable();
+        let deleted_by_subject = deleted.iter().map(|file| (subject(file), *file)).collect();
+        Self { scene, before, after, arrived, deleted: deleted.into_iter().collect(), deleted_by_subject }
+    }
+
+    /// The file or export, if the head has it nowhere.
+    fn lost<'u>(&self, Use { file, name }: &'u Use) -> Option<&'u str> {
+        let is_named = !name.is_empty() && name != "default";
+        if self.deleted.contains(&**file) {
+            return (!is_named || !self.arrived.contains(&**name)).then_some(file);
+        }
+        let head = self.scene.head;
+        let is_withdrawn = || {
+            let offers = |side: Scanned<'_>| side.scan.project(file)?.offers(side.snapshot().file(file)?, name);
+            offers(head) == Some(false) && offers(self.scene.base) == Some(true)
+        };
+        let is_gone =
+            || self.before.has(file, name) && !self.after.has(file, name) || is_source(file) && is_withdrawn();
+        (is_named && !self.arrived.contains(&**name) && is_gone()).then_some(name)
+    }
+
+    /// For a test whose file was deleted: the module that the file is named after, or its whole package.
+    fn lost_surroundings<'r>(&self, removal: &Removal<'r>) -> Option<&'r str>
+    where
+        'a: 'r,
+    {
+        let (path, base) = (removal.deleted_path?, self.scene.base.snapshot());
+        let is_package = |folder: &&str| {
+            MANIFESTS.split(' ').any(|name| base.file(&paths::join(folder, name)).is_some())
+                && self.deleted.iter().any(|file| paths::below(folder, file).is_some())
+        };
+        let mut folders = paths::ancestors(&removal.test.file).take_while(|folder| folder.len() >= path.len());
+        self.deleted_by_subject.get(&subject(&removal.test.file)).copied().or_else(|| folders.find(is_package))
+    }
+}
+
+/// What a file is named after: `cart` for `cart/index.ts`, `cart.spec.js`, `test_cart.py` and `CartTests.swift`.
+fn subject(path: &str) -> String {
+    let name = paths::file_name(path).split('.').next().unwrap_or_default().to_lowercase();
+    let name = name.trim_start_matches("test_").trim_end_matches("tests").trim_end_matches("test");
+    match name.trim_end_matches(['_', '-']) {
+        "" | "index" | "mod" | "main" | "lib" | "__init" if path.contains('/') => subject(paths::parent(path)),
+        name => name.to_owned(),
+    }
+}
+
+/// The terms of a test that can stand for a feature: not its own variables, and no common word.
+fn distinctive_terms<'r>(base: Scanned<'r>, removal: &'r Removal<'_>) -> impl Iterator<Item = &'r str> {
+    let Removal { test, detail, .. } = removal;
+    let source = base.source(test);
+    let is_compound = |term: &str| {
+        term.trim_matches('_').contains(['_', '-'])
+            || term.chars().skip(1).any(char::is_uppercase) && term.contains(char::is_lowercase)
+    };
+    let stands = move |before: &str, term: &str, after: &str| source.contains(&format!("{before}{term}{after}"));
+    let is_own = move |name: &str| {
+        ["const ", "let ", "var ", "mut ", "$"].iter().any(|word| stands(word, name, " ")) || stands("", name, " :=")
+    };
+    let is_reached = move |name: &str| {
+        [".", "::", "->", "new "].iter().any(|word| stands(word, name, ""))
+            || ["(", ":", "="].iter().any(|sign| stands("", name, sign))
+    };
+    let names = detail
+        .names
+        .iter()
+        .map(String::as_str)
+        .filter(move |name| is_reached(name) || is_compound(name) && !is_own(name));
+    let in_strings = detail.literals.iter().flat_map(move |literal| {
+        let is_sentence = literal.contains(' ');
+        terms(literal).filter(move |term| !is_sentence || is_compound(term)).chain(is_sentence.then_some(&**literal))
+    });
+    let in_titles = test
+        .suite_path
+        .iter()
+        .chain([&test.title])
+        .flat_map(|title| terms(title))
+        .filter(move |term| is_compound(term));
+    let all = names.chain(in_strings).chain(in_titles).filter(|_| matches!(removal.fate, Fate::Deleted));
+    all.filter(|term| term.len() > 3 && term.contains(char::is_alphabetic) && !is_listed(STANDARD_NAMES, term))
+}
+
+/// Those of `wanted` that no unchanged source file of the head has. Stops reading once all are found.
+fn absent_from_the_rest<'w>(scene: Scene<'_>, wanted: impl Iterator<Item = &'w str>) -> FxHashSet<&'w str> {
+    let found: FxHashMap<&str, AtomicBool> = wanted.map(|term| (term, AtomicBool::new(false))).collect();
+    let sentences: Vec<_> = found.iter().filter(|(term, _)| term.contains(' ')).collect();
+    let are_all_found = || found.values().all(|is_found| is_found.load(Ordering::Relaxed));
+    let head = scene.head.snapshot();
+    let rest = head
+        .files()
+        .par_iter()
+        .filter(|file| is_source(&file.path) && scene.changed.binary_search(&file.path).is_err());
+    rest.take_any_while(|_| !are_all_found()).filter_map(|file| head.text(file).ok()).for_each(|text| {
+        let held = sentences.iter().filter(|(sentence, _)| text.contains(**sentence)).map(|(_, is_found)| *is_found);
+        terms(&text)
+            .filter_map(|term| found.get(term))
+            .chain(held)
+            .for_each(|is_found| is_found.store(true, Ordering::Relaxed));
+    });
+    found.into_iter().filter(|(_, is_found)| !is_found.load(Ordering::Relaxed)).map(|(term, _)| term).collect()
+}

@@ -1,0 +1,111 @@
+use rustc_hash::FxHashMap;
+
+use super::rows::NewRows;
+use super::{Hit, Rule};
+use crate::model::{
+    Declared, Evidence, Fate, Level, Message, Pair, Removal, Test, counted, number, word_overlap, word_set,
+};
+
+pub static RULE: Rule = Rule {
+    id: "removed",
+    level: Level::Warning,
+    summary: "deletes a test",
+    page: include_str!("../../docs/rules/removed.md"),
+    check,
+};
+
+/// How alike an added test must be, from 0 to 1, to be named as a likely successor.
+const SUCCESSOR_LIKENESS: f32 = 0.4;
+/// Past this many pairs of tests in one file, no successors are looked for.
+const SUCCESSOR_PAIRS: usize = 10_000;
+
+fn check<'e>(evidence: &'e Evidence<'e>) -> Vec<Hit<'e>> {
+    let mut hits: Vec<_> = evidence.pairs.iter().filter_map(unproven).collect();
+    if evidence.removed.is_empty() {
+        return hits;
+    }
+    let mut rows = NewRows::of(evidence);
+    let mut lost: FxHashMap<&str, Vec<&Removal<'_>>> = FxHashMap::default();
+    for removal in &evidence.removed {
+        let (excuse, remark) = match &removal.fate {
+            Fate::CommentedOut(_) | Fate::NotCollected { .. } => continue,
+            Fate::WentWith(code) => {
+                ("Removed with the code under test", Message::default().code(code).text(" is gone"))
+            }
+            Fate::Duplicate(twin) => {
+                ("Removed, but an identical test remains", Message::new("See ").code(twin.full_name()))
+            }
+            Fate::Deleted => match rows.take_for(removal) {
+                Some(host) => ("Folded into a table", Message::new("See ").code(host.full_name())),
+                None if is_placeholder(removal.test) => ("Removed, but it was only a placeholder", Message::default()),
+                None => {
+                    lost.entry(removal.scope()).or_default().push(removal);
+                    continue;
+                }
+            },
+        };
+        let hit = Hit::on_former(removal.test, Message::new(excuse)).remark(remark).level(Some(Level::Note));
+        hits.push(hit.because(format!("{}\n{excuse}", removal.scope())));
+    }
+    let mut added: FxHashMap<&str, Vec<&Test>> = FxHashMap::default();
+    for addition in &evidence.added {
+        added.entry(&addition.test.file).or_default().push(addition.test);
+    }
+    hits.extend(
+        lost.into_iter().flat_map(|(scope, lost)| together(scope, &lost, added.remove(scope).unwrap_or_default())),
+    );
+    hits
+}
+
+/// A title that never had a function to run.
+fn is_placeholder(test: &Test) -> bool {
+    !test.can_run() && (test.body.is_none() || test.has_empty_body)
+}
+
+/// The hits for what one file or deleted folder lost.
+fn together<'e>(scope: &str, lost: &[&Removal<'e>], mut added: Vec<&'e Test>) -> Vec<Hit<'e>> {
+    let message = match (lost[0].deleted_path, lost.len(), added.len()) {
+        (Some(path), ..) if *path == *lost[0].test.file => Message::new("Removed with the file"),
+        (Some(folder), ..) => Message::new("Removed with the folder ").code(folder),
+        (None, 1, _) | (None, _, 0) => Message::new("Removed"),
+        (None, removed, added) => Message::new(format!("{} removed, {} added", number(removed), number(added))),
+    };
+    let candidates = if lost.len() * added.len() <= SUCCESSOR_PAIRS { added.clone() } else { vec![] };
+    if lost.len() == 1 {
+        added.clear();
+    }
+    let hit = |removal: &&Removal<'e>| {
+        let hit = Hit::on_former(removal.test, message.clone()).remark(remark(removal.test, &candidates));
+        hit.because(scope).beside(std::mem::take(&mut added))
+    };
+    lost.iter().map(hit).collect()
+}
+
+fn remark(test: &Test, added: &[&Test]) -> Message {
+    let standing = match test.cases.count {
+        _ if !test.can_run() => Message::new("It was already skipped"),
+        Some(cases @ 2..) => Message::new(format!("It had {}", counted(cases as usize, "case"))),
+        _ => Message::default(),
+    };
+    let title = word_set([&*test.title]);
+    let likeness = |other: &Test| {
+        let bodies = test.body.as_ref().zip(other.body.as_ref());
+        (word_overlap(&title, &word_set([&*other.title])) + bodies.map_or(0.0, |(a, b)| a.sketch.likeness(&b.sketch)))
+            / 2.0
+    };
+    let scored = added.iter().map(|other| (likeness(other), other)).filter(|(score, _)| *score >= SUCCESSOR_LIKENESS);
+    let successor = scored.max_by(|a, b| a.0.total_cmp(&b.0));
+    standing.then(successor.map(|(_, other)| Message::new("Likely successor: ").code(&other.title)).unwrap_or_default())
+}
+
+/// An id or link cannot launder a removal.
+fn unproven<'e>(pair: &Pair<'e>) -> Option<Hit<'e>> {
+    let message =
+        Message::new("Removed. This change says that it became the unlike test ").code(pair.after.full_name());
+    let message = match pair.unproven? {
+        Declared::ExplicitId(id) => message.text(", by the id ").code(id),
+        Declared::Link { reason } if reason.is_empty() => message.text(", by a link with no reason"),
+        Declared::Link { reason } => message.text(", by a link. Reason: ").code(reason),
+    };
+    Some(Hit::on_former(pair.before, message))
+}
