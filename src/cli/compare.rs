@@ -59,11 +59,7 @@ pub enum FailOn {
 }
 
 impl FailOn {
-    pub fn status(self, report: &Report) -> ExitCode {
-        self.code(report).into()
-    }
-
-    fn code(self, report: &Report) -> u8 {
+    pub fn code(self, report: &Report) -> u8 {
         match (self, report.tally.highest()) {
             (Self::Error | Self::Warning, Some(Level::Error)) | (Self::Warning, Some(Level::Warning)) => FINDINGS,
             _ => 0,
