@@ -78,6 +78,11 @@ impl<'t> Node<'t> {
         &self.tree.tables.fields[usize::from(self.wrapped().slot().field)]
     }
 
+    /// Whether the source has parentheses around it.
+    pub fn is_parenthesized(self) -> bool {
+        self.wrapped() != self
+    }
+
     /// Its named children.
     pub fn children(self) -> impl Iterator<Item = Self> + Clone {
         self.parts().filter(|part| part.is_named())

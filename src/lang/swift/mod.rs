@@ -1,14 +1,169 @@
-use super::{Language, Project, Sources};
-use crate::syntax::Grammar;
+//! Swift: XCTest and Swift Testing.
+
+mod collect;
+mod dependencies;
+mod detail;
+mod directives;
+mod expression;
+mod flow;
+mod grammar;
+mod lexer;
+mod lower;
+mod names;
+mod outline;
+mod scope;
+mod stand_in;
+mod targets;
+mod traits;
+mod vocabulary;
+
+use std::sync::OnceLock;
+
+use collect::Collector;
+use names::Names;
+use outline::Outline;
+use rustc_hash::FxHashMap;
+use scope::{Scope, Source};
+use targets::{Targets, is_installed};
+
+use super::{Collected, Language, Project, Selection, Sources};
+use crate::model::{Detail, Diagnostic, FilePath, Graph, Test};
+use crate::snapshot::File;
+use crate::syntax::{Grammar, Tree};
+
+const XCTEST: &str = "xctest";
+const SWIFT_TESTING: &str = "swift-testing";
 
 pub struct Swift;
 
 impl Language for Swift {
-    fn grammar(&self, _extension: &str) -> Option<&'static Grammar> {
-        None
+    fn grammar(&self, extension: &str) -> Option<&'static Grammar> {
+        (extension == "swift").then_some(&grammar::GRAMMAR)
     }
 
-    fn open<'a>(&self, _sources: Sources<'a>) -> Box<dyn Project + 'a> {
-        unreachable!("no file has this language")
+    fn open<'a>(&self, sources: Sources<'a>) -> Box<dyn Project + 'a> {
+        Box::new(SwiftProject {
+            sources,
+            targets: Targets::open(sources),
+            test_names: OnceLock::new(),
+            other_names: OnceLock::new(),
+        })
+    }
+}
+
+/// Files by the names that they declare.
+type Index<'a> = FxHashMap<&'a str, Vec<&'a File>>;
+
+pub struct SwiftProject<'a> {
+    sources: Sources<'a>,
+    targets: Targets,
+    test_names: OnceLock<Index<'a>>,
+    /// Those of the code under test.
+    other_names: OnceLock<Index<'a>>,
+}
+
+impl Project for SwiftProject<'_> {
+    fn select(&self, file: &File) -> Selection {
+        self.targets.select(XCTEST, &file.path)
+    }
+
+    fn collect(&self, file: &File, as_path: &FilePath) -> Collected {
+        match self.read(file) {
+            Ok(source) => Collector::collect(&Scope::new(self), source, as_path, self.sources.options.expand_cases),
+            Err(why) => Collected::refused(as_path, why),
+        }
+    }
+
+    fn diagnostics(&self) -> Vec<Diagnostic> {
+        vec![]
+    }
+
+    fn tree(&self, file: &File) -> Option<&Tree> {
+        Some(&self.read(file).ok()?.outline.tree)
+    }
+
+    fn detail(&self, test: &Test) -> Detail {
+        detail::of(self, test).unwrap_or_default()
+    }
+
+    fn helper_users(&self, changed: &[FilePath]) -> Vec<FilePath> {
+        self.users_of(changed)
+    }
+
+    fn graph(&self, tests: &[&Test]) -> Graph {
+        self.reach(tests)
+    }
+
+    fn runner_arguments(&self, _runner: &str, tests: &[&Test]) -> Vec<String> {
+        self.arguments(tests)
+    }
+}
+
+impl<'a> SwiftProject<'a> {
+    fn read(&self, file: &File) -> Result<Source<'a>, &'a str> {
+        let file = self.sources.snapshot.file(&file.path).ok_or("it belongs to another snapshot")?;
+        Ok(Source { file, outline: self.sources.outline(file, 0, Outline::of)? })
+    }
+
+    fn source(&self, path: &str) -> Option<Source<'a>> {
+        self.read(self.sources.snapshot.file(path).filter(|_| path.ends_with(".swift"))?).ok()
+    }
+
+    fn is_collected(&self, path: &str) -> bool {
+        self.targets.select(XCTEST, path).runner.is_some()
+    }
+
+    /// Whether a file is in a test target, or in one of helpers such as `TestSupport`.
+    fn is_test_side(&self, path: &str) -> bool {
+        let module = self.targets.of(path).map_or(path, |rank| &self.targets.all[rank].name);
+        self.is_collected(path) || (module.contains("Test") && module != "Testing" && !is_installed(path))
+    }
+
+    fn files(&self) -> impl Iterator<Item = &'a File> + use<'a> {
+        self.sources.snapshot.files().iter().filter(|file| file.path.ends_with(".swift") && !is_installed(&file.path))
+    }
+
+    fn test_side(&self) -> impl Iterator<Item = &'a File> {
+        self.files().filter(|file| self.is_test_side(&file.path))
+    }
+
+    fn names(&self, file: &File) -> &'a Names {
+        self.sources.derived(file, 0, || Names::of(&self.sources.snapshot.text(file).unwrap_or_default()))
+    }
+
+    fn index(&self, files: impl Iterator<Item = &'a File>) -> Index<'a> {
+        let mut index = Index::default();
+        for file in files {
+            let names = self.names(file);
+            let all = names.declared.iter().chain(names.extended.iter().filter(|name| !names.introduces(name)));
+            all.for_each(|name| index.entry(name).or_default().push(file));
+        }
+        index
+    }
+
+    /// The files of the tests that declare or extend a name: those of the same module, then of other modules
+    /// that can be imported. Each is parsed only when it is asked for.
+    fn declaring(&self, name: &str, from: Source<'a>) -> impl Iterator<Item = Source<'a>> {
+        let mut files =
+            self.test_names.get_or_init(|| self.index(self.test_side())).get(name).cloned().unwrap_or_default();
+        if !files.is_empty() {
+            let module = self.targets.module(&from.file.path);
+            let is_imported = |rank: usize| {
+                !self.targets.all[rank].is_test
+                    || from.outline.imports().any(|name| name == self.targets.all[rank].name)
+            };
+            files.retain(|file| {
+                self.targets.module(&file.path) == module || self.targets.of(&file.path).is_none_or(is_imported)
+            });
+            files.sort_by_key(|file| self.targets.module(&file.path) != module);
+        }
+        files.into_iter().filter_map(|file| self.read(file).ok())
+    }
+
+    /// The file of the code under test that declares a type, a function or a constant.
+    fn under_test(&self, name: &str) -> Option<&'a File> {
+        let index =
+            self.other_names.get_or_init(|| self.index(self.files().filter(|file| !self.is_test_side(&file.path))));
+        index.get(name)?.iter().copied().find(|file| self.names(file).introduces(name))
     }
 }

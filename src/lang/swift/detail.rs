@@ -1,0 +1,89 @@
+//! What a test checks: its names resolved for the assertion walker.
+
+use std::rc::Rc;
+
+use super::collect::SET_UP;
+use super::grammar::Call;
+use super::lower::Lowering;
+use super::scope::{Member, Scope, Type, overload};
+use super::vocabulary::VOCABULARY;
+use super::{SwiftProject, XCTEST};
+use crate::lang::checks::{self, Definition, Dialect, Reading, Source, Vocabulary, callee_and_arguments};
+use crate::model::{Detail, FilePath, Shape, Test, Use, Value};
+use crate::syntax::Node;
+
+const TEAR_DOWN: &[&str] = &["tearDown", "tearDownWithError"];
+
+struct Names<'s, 'a> {
+    project: &'s SwiftProject<'a>,
+    scope: Scope<'s, 'a>,
+    own: Rc<Type<'a>>,
+}
+
+pub fn of(project: &SwiftProject<'_>, test: &Test) -> Option<Detail> {
+    let (handle, scope) = (test.function.as_ref()?, Scope::new(project));
+    let function = project.source(&handle.file)?.member(handle.node);
+    let own = scope.type_named(project.source(&test.file).unwrap_or(function.source), &test.suite_path);
+    let hooks = if *test.runner == *XCTEST { [SET_UP, TEAR_DOWN].concat() } else { vec!["init"] };
+    let hooks = hooks.iter().flat_map(|name| own.members(name, 0)).map(lowered).collect();
+    Some(checks::read(&Names { project, scope, own }, &project.sources.options.discovery, lowered(function), hooks))
+}
+
+fn lowered(member: Member<'_>) -> Source<'_> {
+    Source { file: member.source.file.path.clone(), code: Lowering(member.source.outline).lower(member.node) }
+}
+
+impl<'a> Dialect<'a> for Names<'_, 'a> {
+    fn vocabulary(&self) -> &'static Vocabulary {
+        &VOCABULARY
+    }
+
+    fn resolve(&self, file: &FilePath, at: Node<'a>, path: &[&str]) -> Option<Definition<'a>> {
+        let (receiver, name) = match *path {
+            [name] => (None, name),
+            [receiver, name] => (Some(receiver), name),
+            _ => return None,
+        };
+        let source = self.project.source(file)?;
+        let members = self.scope.members(&self.own, Member { source, node: at }, receiver, name);
+        let call = at
+            .ancestors()
+            .take(4)
+            .filter_map(Call::of)
+            .find(|call| call.name == name && call.node.child(0).is_some_and(|callee| callee.contains(at)));
+        let is_known = VOCABULARY.assertions.find(&Value::name(name)).is_some();
+        let member = match call {
+            Some(call) if !is_known => overload(&members, &call.arguments())
+                .map(|found| found.0)
+                .or(members.iter().copied().find(|member| member.node.kind() == "lambda_literal")),
+            _ if is_known => None,
+            _ => members.first().copied(),
+        };
+        let under_test = || {
+            let file =
+                self.project.under_test(name).filter(|_| receiver.is_none() && members.is_empty() && !is_known)?;
+            Some(Definition::Project(Use { file: file.path.clone(), name: name.to_owned() }))
+        };
+        member.map(lowered).map(Definition::Helper).or_else(under_test)
+    }
+
+    /// A method of a value that one of the tests' own types made, such as a robot or a spy.
+    fn method(&self, file: &FilePath, receiver: &Value, name: &str) -> Option<Source<'a>> {
+        let Shape::Name(kind) = receiver.chain().last()?.shape() else { return None };
+        let kind = self.scope.type_named(self.project.source(file)?, std::slice::from_ref(kind));
+        kind.declaration()?;
+        let [only] = kind.members(name, 0)[..] else { return None };
+        (only.node.kind() == "function_declaration").then(|| lowered(only))
+    }
+
+    fn read(&self, value: &Value) -> Option<Reading> {
+        let reading = |claims, is_query| Some(Reading { claims, is_async: false, is_query });
+        match callee_and_arguments(value).0.last_word()? {
+            // What is unwrapped to be used is as good as checked by that use.
+            "XCTUnwrap" => reading(vec![VOCABULARY.assertions.read(value)?.1], true),
+            // These only make an expectation. Waiting for it is the check.
+            "expectation" | "XCTestExpectation" => reading(vec![], false),
+            _ => None,
+        }
+    }
+}

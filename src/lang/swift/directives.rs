@@ -1,0 +1,85 @@
+//! `#if`: the parts of a file that are compiled only under a condition.
+
+use super::lexer::{Kind, Tokens};
+use crate::limits;
+use crate::model::Condition;
+
+/// In source order.
+#[derive(Default)]
+pub struct Regions(Vec<Region>);
+
+/// From one directive to the next of its `#if`.
+pub struct Region {
+    pub start: u32,
+    end: u32,
+    pub condition: Condition,
+    parent: Option<usize>,
+}
+
+impl Regions {
+    pub fn of(tokens: &Tokens<'_>) -> Self {
+        let mut regions: Vec<Region> = vec![];
+        // Each open region, and what holds when neither it nor one before it is taken.
+        let mut open: Vec<(usize, Condition)> = vec![];
+        for directive in tokens.all.iter().filter(|token| token.kind == Kind::Directive) {
+            let (keyword, rest) = directive.text.split_at(
+                directive.text[1..].find(|c: char| !c.is_alphabetic()).map_or(directive.text.len(), |at| at + 1),
+            );
+            let start = directive.start as u32;
+            let mut otherwise = Condition::constant(true);
+            if let Some((closed, left)) = open.pop_if(|_| keyword != "#if") {
+                (regions[closed].end, otherwise) = (start, left);
+            }
+            if keyword != "#endif" && open.len() < limits::HELPER_DEPTH {
+                let own = if keyword == "#else" { Condition::constant(true) } else { condition(rest, 0) };
+                let (parent, condition) = (open.last().map(|outer| outer.0), otherwise.clone().and(own.clone()));
+                open.push((regions.len(), otherwise.and(own.negated())));
+                regions.push(Region { start, end: u32::MAX, condition, parent });
+            }
+        }
+        Self(regions)
+    }
+
+    /// The regions that hold a byte and start at `from` or later, the innermost first.
+    pub fn around(&self, at: u32, from: u32) -> impl Iterator<Item = &Region> {
+        let last = self.0.partition_point(|region| region.start < at).checked_sub(1);
+        let outward = std::iter::successors(last, |rank| self.0[*rank].parent).map(|rank| &self.0[rank]);
+        outward.filter(move |region| region.start >= from && at < region.end)
+    }
+
+    /// What must hold for a byte to be compiled, once that at `from` is.
+    pub fn condition(&self, at: u32, from: u32) -> Condition {
+        self.around(at, from).fold(Condition::constant(true), |inner, region| region.condition.clone().and(inner))
+    }
+}
+
+fn condition(source: &str, depth: usize) -> Condition {
+    let source = source.trim();
+    let joined = |operator, join: fn(Condition, Condition) -> Condition| {
+        let parts = Some(split_outside_parentheses(source, operator)).filter(|parts| parts.len() > 1)?;
+        parts.into_iter().map(|part| condition(part, depth + 1)).reduce(join)
+    };
+    match source {
+        "true" | "false" => Condition::constant(source == "true"),
+        _ if depth > limits::HELPER_DEPTH => Condition::term(source),
+        _ if let Some(whole) = joined("||", Condition::or).or_else(|| joined("&&", Condition::and)) => whole,
+        _ if let Some(operand) = source.strip_prefix('!') => condition(operand, depth + 1).negated(),
+        _ if let Some(inner) = source.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) => {
+            condition(inner, depth + 1)
+        }
+        _ => Condition::term(source.replace(' ', "")),
+    }
+}
+
+fn split_outside_parentheses<'s>(source: &'s str, operator: &str) -> Vec<&'s str> {
+    let (mut parts, mut start, mut depth) = (vec![], 0, 0);
+    for (at, mark) in source.char_indices() {
+        depth += i32::from(mark == '(') - i32::from(mark == ')');
+        if depth == 0 && at >= start && source[at..].starts_with(operator) {
+            parts.push(&source[start..at]);
+            start = at + operator.len();
+        }
+    }
+    parts.push(&source[start..]);
+    parts
+}

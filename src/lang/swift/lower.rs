@@ -1,0 +1,413 @@
+//! Swift's syntax as the code that the assertion walker follows.
+
+use super::expression::{Clause, Expression, Operand, is_compound};
+use super::flow::{case_label, guard};
+use super::grammar::{Argument, Call, answer, arguments, is_masked, name_of};
+use super::outline::Outline;
+use super::scope::parameters;
+use super::vocabulary::{THROWS, VOCABULARY};
+use crate::lang::checks::{Catch, Code, Pattern};
+use crate::model::{Shape, State, Value};
+use crate::syntax::Node;
+
+/// Nimble's ways to apply a matcher, and whether each negates it.
+const NIMBLE: &[(&str, bool)] =
+    &[("to", false), ("toEventually", false), ("toNot", true), ("notTo", true), ("toEventuallyNot", true)];
+/// Arguments that only say where a failure is shown.
+const LOCATIONS: &[&str] = &["file", "fileID", "filePath", "line", "column", "sourceLocation"];
+
+#[derive(Clone, Copy)]
+pub struct Lowering<'t>(pub &'t Outline);
+
+impl<'t> Lowering<'t> {
+    pub fn lower(self, node: Node<'t>) -> Code<'t> {
+        if is_masked(node) {
+            return masked(node);
+        }
+        if let Some(text) = node.string() {
+            return Code::text(text);
+        }
+        let expression = is_compound(node).then(|| Expression::of(node));
+        if let Some(expression) = expression.filter(|expression| expression.as_node() != Some(node)) {
+            return self.expression(&expression);
+        }
+        let all = |field| node.fields(field).map(|part| self.lower(part));
+        match node.kind() {
+            "simple_identifier" | "self_expression" | "super_expression" => Code::Name(name_of(node).to_owned(), node),
+            "nil_literal" => Code::literal(Shape::Null),
+            "boolean_literal" => Code::literal(Shape::Bool(node.text() == "true")),
+            "integer_literal" | "real_literal" | "hex_literal" | "oct_literal" | "bin_literal" => {
+                Code::number(node.text())
+            }
+            "line_string_literal" | "multi_line_string_literal" => {
+                Code::operation("template", node.children().map(|part| self.lower(part)))
+            }
+            "line_str_text" | "multi_line_str_text" | "str_escaped_char" => Code::text(node.print()),
+            "interpolated_expression" | "directly_assignable_expression" => self.optional(node.children().last()),
+            "array_literal" => Code::List(all("element").collect(), node),
+            "tuple_expression" => Code::List(all("value").collect(), node),
+            "dictionary_literal" => {
+                let keys = node.fields("key").map(|key| key.string().map_or_else(|| key.print(), String::from));
+                Code::Record(keys.zip(all("value")).collect(), node)
+            }
+            "user_type" | "availability_condition" | "key_path_expression" => word(node.print()),
+            "macro_invocation" => {
+                self.call(Code::Name(Call::of(node).map_or("", |call| call.name).to_owned(), node), node)
+            }
+            "constructor_expression" => self.call(self.optional(node.field("constructed_type")), node),
+            "ternary_expression" => {
+                let part = |field| self.optional(node.field(field));
+                Code::branch(
+                    part("condition"),
+                    part("if_true"),
+                    part("if_false"),
+                    node.field("condition").unwrap_or(node),
+                )
+            }
+            "lambda_literal" => self.closure(node),
+            "computed_property" => self.lower_block(node),
+            "function_declaration" | "init_declaration" => self.function(node),
+            _ => self.statement(node),
+        }
+    }
+
+    fn optional(self, node: Option<Node<'t>>) -> Code<'t> {
+        node.map_or(Code::NOTHING, |node| self.lower(node))
+    }
+
+    fn lower_block(self, owner: Node<'t>) -> Code<'t> {
+        self.optional(owner.child_of_kind("statements"))
+    }
+
+    fn statement(self, node: Node<'t>) -> Code<'t> {
+        match node.kind() {
+            "statements" => Code::Block(node.children().flat_map(|statement| self.compiled(statement, node)).collect()),
+            "assignment" => {
+                let (target, value) = (self.optional(node.field("target")), self.optional(node.field("result")));
+                match node.field("operator").map_or("", |operator| operator.text().trim_end_matches('=')) {
+                    _ if node.field("target").is_some_and(|target| target.text() == "_") => value,
+                    "" => Code::Assign(Box::new(target), Box::new(value)),
+                    operator => {
+                        Code::Assign(Box::new(target.clone()), Box::new(Code::operation(operator, [target, value])))
+                    }
+                }
+            }
+            "if_statement" => Code::Block(self.branches(node)),
+            "switch_statement" => self.switch(node),
+            "for_statement" => {
+                let (item, body) = (node.field("item").map_or(Pattern::Ignored, pattern), self.lower_block(node));
+                let filter = node.child_of_kind("where_clause").and_then(|clause| clause.child(1));
+                let body = filter
+                    .into_iter()
+                    .fold(body, |body, filter| Code::branch(self.lower(filter), body, Code::NOTHING, filter));
+                Code::Loop(item, Box::new(self.optional(node.field("collection"))), Box::new(body))
+            }
+            "while_statement" | "repeat_while_statement" => {
+                let (mut bindings, condition) = self.clauses(node);
+                bindings.push(Code::Loop(Pattern::Ignored, Box::new(condition), Box::new(self.lower_block(node))));
+                Code::Block(bindings)
+            }
+            "do_statement" => self.attempt(node),
+            "control_transfer_statement" => self.transfer(node),
+            _ => Code::other(node, |part| self.lower(part)),
+        }
+    }
+
+    /// A statement of a block, under any `#if` that starts in that block. Its names stay in the block's scope.
+    fn compiled(self, statement: Node<'t>, block: Node<'t>) -> Vec<Code<'t>> {
+        let mut codes = match statement.kind() {
+            "guard_statement" => self.branches(statement),
+            "function_declaration" => {
+                vec![Code::Bind(
+                    statement.field("name").map_or(Pattern::Ignored, pattern),
+                    Box::new(self.function(statement)),
+                )]
+            }
+            "property_declaration" => self.bindings(statement),
+            _ => vec![self.lower(statement)],
+        };
+        for region in self.0.regions.around(statement.start(), block.start()) {
+            let holds = match &region.condition {
+                known if known.is_always() || known.is_never() => Code::literal(Shape::Bool(known.is_always())),
+                condition => word(condition.text.clone()),
+            };
+            codes = codes
+                .into_iter()
+                .map(|code| Code::branch(holds.clone(), code, Code::NOTHING, block.at(region.start)))
+                .collect();
+        }
+        codes
+    }
+
+    fn bindings(self, declaration: Node<'t>) -> Vec<Code<'t>> {
+        let is_constant = declaration.child_of_kind("value_binding_pattern").is_some_and(|word| word.text() == "let");
+        let (mut name, mut bindings) = (Pattern::Ignored, vec![]);
+        for part in declaration.children() {
+            match part.field_name() {
+                "name" => name = pattern(part),
+                "value" | "computed_value" => {
+                    // A `var` may be changed in place or through `&`, with no assignment to see.
+                    let value = self.lower(part);
+                    let is_literal = matches!(value, Code::Literal(_) | Code::List(..) | Code::Record(..));
+                    let value = if is_literal && !is_constant { Code::operation("variable", [value]) } else { value };
+                    bindings.push(Code::Bind(name.clone(), Box::new(value)));
+                }
+                _ => {}
+            }
+        }
+        bindings
+    }
+
+    /// The names that a statement's conditions bind, and those conditions as one.
+    fn clauses(self, statement: Node<'t>) -> (Vec<Code<'t>>, Code<'t>) {
+        let mut bindings = vec![];
+        let conditions = Clause::all_of(statement).into_iter().map(|clause| match clause {
+            Clause::Holds(condition) => self.lower(condition),
+            Clause::Matches(pattern, value) => Code::operation("==", [self.lower(value), word(pattern)]),
+            Clause::Unwraps(name, value) => {
+                bindings.extend(
+                    value.map(|value| Code::Bind(Pattern::Name(name_of(name).to_owned()), Box::new(self.lower(value)))),
+                );
+                Code::operation("!=", [Code::Name(name_of(name).to_owned(), name), Code::literal(Shape::Null)])
+            }
+        });
+        let condition = conditions.reduce(|all, next| Code::operation("&&", [all, next])).unwrap_or(Code::NOTHING);
+        (bindings, condition)
+    }
+
+    /// An `if` or a `guard`, after the names that it binds.
+    fn branches(self, statement: Node<'t>) -> Vec<Code<'t>> {
+        let (mut codes, condition) = self.clauses(statement);
+        let then = statement.parts().take_while(|part| part.kind() != "else").find(|part| part.kind() == "statements");
+        let otherwise = statement.parts().skip_while(|part| part.kind() != "else").nth(1);
+        let shown = statement.fields("condition").filter(|part| part.is_named()).last().unwrap_or(statement);
+        codes.push(Code::branch(condition, self.optional(then), self.optional(otherwise), shown));
+        codes
+    }
+
+    /// The last entry is what is left when no other matches, as a `switch` covers every value.
+    fn switch(self, statement: Node<'t>) -> Code<'t> {
+        let Some(subject) = statement.field("expr") else { return Code::NOTHING };
+        let entries: Vec<_> = statement.children().filter(|part| part.kind() == "switch_entry").collect();
+        let Some((last, others)) = entries.split_last() else { return Code::NOTHING };
+        let chain = others.iter().rev().fold(self.lower_block(*last), |otherwise, entry| {
+            let matches = Code::operation("==", [Code::Name(subject.print(), statement), word(case_label(*entry))]);
+            Code::branch(matches, self.lower_block(*entry), otherwise, entry.child(0).unwrap_or(*entry))
+        });
+        Code::Block(vec![Code::Bind(Pattern::Name(subject.print()), Box::new(self.lower(subject))), chain])
+    }
+
+    fn attempt(self, statement: Node<'t>) -> Code<'t> {
+        let body = statement.child_of_kind("statements");
+        let fails =
+            |call: Call<'t>| matches!(call.name, "XCTFail" | "record") || call.node.text() == "#expect(Bool(false))";
+        // A failed assertion throws nothing, but an error before it keeps it from running.
+        let skips_assertions = body
+            .is_some_and(|body| body.text().contains("try ") && !body.descendants().filter_map(Call::of).any(fails));
+        let catches = statement.children().filter(|part| part.kind() == "catch_block").map(|block| {
+            let error = block.field("error");
+            let name = error.and_then(|error| error.descendants().find(|part| part.field_name() == "bound_identifier"));
+            let kind = error
+                .filter(|error| error.child_of_kind("value_binding_pattern").is_none())
+                .map(|error| error.field("name").unwrap_or(error));
+            Catch {
+                error: Pattern::Name(name.map_or("error", name_of).to_owned()),
+                types: kind.map(|kind| word(super::expression::pattern(kind.text()))).into_iter().collect(),
+                catches_failures: skips_assertions && kind.is_none(),
+                body: self.lower_block(block),
+            }
+        });
+        Code::Try(Box::new(self.optional(body)), catches.collect())
+    }
+
+    fn transfer(self, statement: Node<'t>) -> Code<'t> {
+        let value = statement.children().last().filter(|value| value.kind() != "throw_keyword");
+        let leaves_loop = || {
+            let mut outer = statement.ancestors().map(Node::kind);
+            outer.find(|kind| {
+                matches!(*kind, "switch_entry" | "for_statement" | "while_statement" | "repeat_while_statement")
+            }) != Some("switch_entry")
+        };
+        match statement.parts().next().map_or("", Node::text) {
+            // A skip is a guard of the test, and says nothing of its assertions.
+            "throw" if value.and_then(Call::of).and_then(guard).is_some_and(|(state, _)| state == State::Skip) => {
+                Code::NOTHING
+            }
+            "throw" => Code::Throw(Box::new(self.optional(value)), statement),
+            "return" => Code::Return(Box::new(self.optional(value))),
+            "continue" => Code::Leave,
+            "break" if leaves_loop() => Code::Leave,
+            _ => Code::NOTHING,
+        }
+    }
+
+    fn closure(self, closure: Node<'t>) -> Code<'t> {
+        let declared = closure
+            .field("type")
+            .into_iter()
+            .flat_map(Node::descendants)
+            .filter(|node| node.kind() == "lambda_parameter");
+        let mut names: Vec<_> = declared.filter_map(|parameter| parameter.field("name")).map(pattern).collect();
+        if names.is_empty() {
+            names = ["$0", "$1"].map(|name| Pattern::Name(name.to_owned())).into();
+        }
+        Code::function(names, self.lower_block(closure), false)
+    }
+
+    /// Arguments without a label come by position, then a trailing closure, and the rest by their label.
+    pub fn function(self, function: Node<'t>) -> Code<'t> {
+        let mut parameters = parameters(function);
+        parameters
+            .sort_by_key(|parameter| (parameter.label.is_some(), parameter.label.is_some() && !parameter.is_closure));
+        let patterns = parameters.iter().map(|parameter| {
+            let name = Pattern::Name(parameter.label.unwrap_or(parameter.name).to_owned());
+            parameter
+                .default
+                .into_iter()
+                .fold(name, |name, default| Pattern::Default(Box::new(name), Box::new(self.lower(default))))
+        });
+        let renamed = parameters.iter().filter_map(|parameter| {
+            let label = Code::Name(parameter.label.filter(|label| *label != parameter.name)?.to_owned(), function);
+            Some(Code::Bind(Pattern::Name(parameter.name.to_owned()), Box::new(label)))
+        });
+        let body = function.field("body").map_or(Code::NOTHING, |body| self.lower_block(body));
+        Code::function(patterns.collect(), Code::Block(renamed.chain([body]).collect()), false)
+    }
+
+    fn expression(self, expression: &Expression<'t>) -> Code<'t> {
+        match expression {
+            Expression::Operand(operand) => self.operand(operand),
+            Expression::Prefix("&", operand) | Expression::Infix(operand, "as" | "as!", _) => self.expression(operand),
+            Expression::Prefix(operator, operand) => Code::operation(operator, [self.expression(operand)]),
+            Expression::Infix(left, operator, right) => {
+                let operator = match *operator {
+                    "is" => "instanceof",
+                    "===" => "==",
+                    "!==" => "!=",
+                    "~=" => "matches",
+                    "..." => "through",
+                    other => other,
+                };
+                Code::operation(operator, [self.expression(left), self.expression(right)])
+            }
+        }
+    }
+
+    fn operand(self, operand: &Operand<'t>) -> Code<'t> {
+        let base =
+            if operand.is_implicit { word(format!(".{}", name_of(operand.base))) } else { self.lower(operand.base) };
+        operand.suffixes.iter().fold(base, |head, node| match (node.kind(), node.parts().last()) {
+            ("navigation_expression", Some(suffix)) => match suffix.field("suffix").map(|name| (name_of(name), name)) {
+                Some(("self", _)) | None => head,
+                Some((name, at)) if matches!(&head, Code::Name(receiver, _) if receiver == "self") => {
+                    Code::Name(name.to_owned(), at)
+                }
+                Some((name, _)) => head.field(name, *node),
+            },
+            ("call_expression", Some(suffix)) if suffix.text().starts_with('[') => {
+                let keys = arguments(suffix).into_iter().map(|key| self.lower(key.value));
+                keys.fold(head, |holder, key| Code::Index(Box::new(holder), Box::new(key)))
+            }
+            ("call_expression", _) => self.call(head, *node),
+            _ => head,
+        })
+    }
+
+    fn call(self, callee: Code<'t>, node: Node<'t>) -> Code<'t> {
+        let given = node.children().last().map(arguments).unwrap_or_default();
+        let labelled =
+            |label| given.iter().find(|argument| argument.label == Some(label)).map(|argument| argument.value);
+        let name = match &callee {
+            Code::Name(name, _) | Code::Field(_, name, _) => name.as_str(),
+            _ => "",
+        };
+        let named = |name: &str| Code::Name(name.to_owned(), node);
+        match (name, &given[..]) {
+            ("#expect" | "#require", _) if let Some(error) = labelled("throws") => self.throws(error, &given, node),
+            ("#require" | "XCTUnwrap", [first, ..]) if is_used(node) => self.unwrap(first.value, node),
+            ("XCTAssertEqual" | "XCTAssertNotEqual", _) if labelled("accuracy").is_some() => {
+                self.plain_call(named(&format!("{name}WithAccuracy")), &given, node)
+            }
+            ("wait", _) if labelled("for").is_some() => self.plain_call(named("fulfillment"), &given, node),
+            ("Bool", [only]) => self.lower(only.value),
+            ("defer" | "withKnownIssue" | "XCTExpectFailure", _) => {
+                let closure = given.iter().find(|argument| argument.value.kind() == "lambda_literal");
+                closure.map_or(Code::NOTHING, |closure| self.closure(closure.value).call(vec![], node))
+            }
+            (_, [matcher, ..]) if let Some(applied) = self.nimble(&callee, matcher.value, node) => applied,
+            _ => self.plain_call(callee, &given, node),
+        }
+    }
+
+    fn plain_call(self, callee: Code<'t>, given: &[Argument<'t>], node: Node<'t>) -> Code<'t> {
+        let positional =
+            given.iter().filter(|argument| argument.label.is_none()).map(|argument| self.lower(argument.value));
+        let named = given.iter().filter_map(|argument| {
+            let label = argument.label.filter(|label| !LOCATIONS.contains(label) || !is_location(argument.value))?;
+            Some((label.to_owned(), self.lower(argument.value)))
+        });
+        Code::Call(Box::new(callee), positional.collect(), named.collect(), node)
+    }
+
+    fn throws(self, error: Node<'t>, given: &[Argument<'t>], node: Node<'t>) -> Code<'t> {
+        let closure = given
+            .iter()
+            .map(|argument| argument.value)
+            .find(|value| value.kind() == "lambda_literal" && *value != error);
+        let subject = self.optional(closure.or(given.last().map(|last| last.value)));
+        let (name, expected) = match error.text().replace(['(', ')', ' '], "").as_str() {
+            "Never.self" => ("XCTAssertNoThrow", None),
+            "Error.self" | "anyError.self" | "anySwift.Error.self" | "Swift.Error.self" => (THROWS, None),
+            _ => (THROWS, Some(self.lower(answer(error)))),
+        };
+        Code::Name(name.to_owned(), node).call([subject].into_iter().chain(expected).collect(), node)
+    }
+
+    /// Checks that a value is there, and gives that value.
+    fn unwrap(self, value: Node<'t>, node: Node<'t>) -> Code<'t> {
+        let held = || Code::Name(value.print(), node);
+        let check = Code::Name("XCTUnwrap".to_owned(), node).call(vec![held()], node);
+        let binding = Code::Bind(Pattern::Name(value.print()), Box::new(self.lower(value)));
+        Code::Block(vec![binding, Code::operation("unwrapped", [check]), held()])
+    }
+
+    /// `expect(a).to(equal(b))` as `expect(a).equal(b)`.
+    fn nimble(self, callee: &Code<'t>, matcher: Node<'t>, node: Node<'t>) -> Option<Code<'t>> {
+        let Code::Field(subject, applier, _) = callee else { return None };
+        let (is_negated, matcher) = (NIMBLE.iter().find(|(name, _)| name == applier)?.1, Call::of(matcher)?);
+        VOCABULARY.links.find(&Value::name(matcher.name))?;
+        let subject = if is_negated { (**subject).clone().field("not", node) } else { (**subject).clone() };
+        Some(self.plain_call(subject.field(matcher.name, node), &matcher.arguments(), node))
+    }
+}
+
+/// Something that is only known by how it is written.
+fn word<'t>(text: String) -> Code<'t> {
+    Code::Literal(Value::name(text))
+}
+
+/// A statement that could not be parsed counts as one assertion if it has any.
+fn masked(node: Node<'_>) -> Code<'_> {
+    match ["XCTAssert", "#expect", "#require"].iter().any(|name| node.text().contains(name)) {
+        true => Code::Name("assert".to_owned(), node).call(vec![word(node.print())], node),
+        false => Code::NOTHING,
+    }
+}
+
+fn is_location(value: Node<'_>) -> bool {
+    value.text().starts_with('#') || LOCATIONS.contains(&value.text().trim_matches(['(', ')']))
+}
+
+fn is_used(call: Node<'_>) -> bool {
+    let outer = call.ancestors().find(|outer| !matches!(outer.kind(), "try_expression" | "await_expression"));
+    outer.is_some_and(|outer| outer.kind() != "statements" && !outer.text().starts_with("_ ="))
+}
+
+fn pattern(node: Node<'_>) -> Pattern<'_> {
+    let parts: Vec<_> = node.children().filter(|part| matches!(part.kind(), "pattern" | "simple_identifier")).collect();
+    match (node.kind(), &parts[..]) {
+        ("simple_identifier", _) => Pattern::Name(name_of(node).to_owned()),
+        (_, [only]) => pattern(*only),
+        _ => Pattern::List(parts.into_iter().map(pattern).collect()),
+    }
+}
