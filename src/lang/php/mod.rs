@@ -5,14 +5,17 @@ mod classes;
 mod composer;
 mod config;
 mod dependencies;
+mod detail;
 mod glance;
 mod grammar;
+mod lower;
 mod metadata;
 mod outline;
 mod pest;
 mod phpunit;
 mod rows;
 mod scope;
+mod vocabulary;
 
 use classes::{Classes, Lineage, Script, is_test_side};
 use composer::{Majors, Packages};
@@ -93,8 +96,8 @@ impl Project for PhpProject<'_> {
         Some(&self.classes.script(&file.path).ok()?.outline.tree)
     }
 
-    fn detail(&self, _test: &Test) -> Detail {
-        Detail::default()
+    fn detail(&self, test: &Test) -> Detail {
+        self.read(test).unwrap_or_default()
     }
 
     fn helper_users(&self, changed: &[FilePath]) -> Vec<FilePath> {
