@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Sources, language_of};
-use crate::model::{Graph, Hash, Unit};
+use crate::model::{Graph, Hash, Unit, Write};
 use crate::snapshot::File;
 use crate::syntax::Tree;
 
@@ -27,9 +27,11 @@ where
     let mut units = vec![];
     while !waiting.is_empty() {
         let described: Vec<_> = std::mem::take(&mut waiting).par_iter().with_max_len(8).map(&describe).collect();
-        for Unit { file, name, line, hash, uses, unfollowed } in described {
+        for Unit { file, name, line, hash, uses, unfollowed, writes, is_link } in described {
             let uses = uses.into_iter().map(|key| id(key, &mut waiting)).collect();
-            units.push(Unit { file, name, line, hash, uses, unfollowed });
+            let write = |Write { variable, resets }| Write { variable: id(variable, &mut waiting), resets };
+            let writes = writes.into_iter().map(write).collect();
+            units.push(Unit { file, name, line, hash, uses, unfollowed, writes, is_link });
         }
     }
     Graph { units, roots }

@@ -26,6 +26,17 @@ pub struct Unit<Id = u32> {
     pub hash: Option<Hash>,
     pub uses: Vec<Id>,
     pub unfollowed: Vec<Unfollowed>,
+    pub writes: Vec<Write<Id>>,
+    /// It only says how others are joined, as an import does, so a change in them explains more.
+    pub is_link: bool,
+}
+
+/// A change to a variable that later tests of the same file would see.
+#[derive(Debug, Clone, Copy)]
+pub struct Write<Id = u32> {
+    pub variable: Id,
+    /// What the variable held before is gone.
+    pub resets: bool,
 }
 
 /// A place where more is taken to be reached than may be, because the code could not be followed.
@@ -50,7 +61,16 @@ impl<Id> Unit<Id> {
     /// A unit with no code of its own, so that many can share one list of uses.
     pub fn group(uses: impl IntoIterator<Item = Id>) -> Self {
         let uses = uses.into_iter().collect();
-        Self { file: None, name: String::new(), line: 0, hash: None, uses, unfollowed: vec![] }
+        Self {
+            file: None,
+            name: String::new(),
+            line: 0,
+            hash: None,
+            uses,
+            unfollowed: vec![],
+            writes: vec![],
+            is_link: false,
+        }
     }
 
     /// A part of a file, such as one declaration.

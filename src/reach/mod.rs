@@ -1,16 +1,36 @@
-//! Which code each test reaches.
+//! Which code each test reaches, and which tests a change reaches.
 
+mod affected;
 mod closure;
+mod components;
+mod state;
+mod why;
 
-use crate::model::Test;
+pub use affected::{Affected, AffectedOptions, AffectedTest, Cause, affected};
+pub use why::{Chain, Hop};
+
+use crate::lang::Project;
+use crate::model::{FilePath, Graph, Test};
 use crate::scan::Scan;
 
-pub fn add_dependencies(scan: &Scan<'_>, tests: &mut [Test]) {
-    for (project, indexes) in scan.by_project(tests) {
-        let graph = project.graph(&indexes.iter().map(|&index| &tests[index]).collect::<Vec<_>>());
-        let own_files: Vec<_> = indexes.iter().map(|&index| tests[index].file.clone()).collect();
-        for (index, dependencies) in indexes.into_iter().zip(closure::dependencies(&graph, &own_files)) {
-            tests[index].dependencies = Some(dependencies);
-        }
+/// What the tests of one language reach.
+pub struct Reach {
+    graph: Graph,
+    /// For each root of the graph, the index of its test.
+    tests: Vec<usize>,
+}
+
+/// Sets each test's dependencies.
+pub fn add_dependencies(scan: &Scan<'_>, tests: &mut [Test]) -> Vec<Reach> {
+    scan.by_project(tests).into_iter().map(|(project, indexes)| add_in_project(project, tests, indexes)).collect()
+}
+
+fn add_in_project(project: &dyn Project, tests: &mut [Test], indexes: Vec<usize>) -> Reach {
+    let mut graph = project.graph(&indexes.iter().map(|&index| &tests[index]).collect::<Vec<_>>());
+    let own_files: Vec<FilePath> = indexes.iter().map(|&index| tests[index].file.clone()).collect();
+    state::add_earlier_writers(&mut graph, &own_files);
+    for (&index, dependencies) in indexes.iter().zip(closure::dependencies(&graph, &own_files)) {
+        tests[index].dependencies = Some(dependencies);
     }
+    Reach { graph, tests: indexes }
 }

@@ -1,5 +1,6 @@
 //! The output formats, one file each.
 
+pub mod affected;
 mod diff;
 pub mod escape;
 mod html;

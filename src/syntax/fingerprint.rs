@@ -57,22 +57,19 @@ struct Stream {
 }
 
 impl Stream {
-    fn node(&mut self, node: Node<'_>, keep: &mut impl FnMut(Node<'_>) -> bool) {
-        if !keep(node) {
-            return;
-        }
-        match node.form() {
+    fn node<'t>(&mut self, node: Node<'t>, form: &mut impl FnMut(Node<'t>) -> Form<'t>) {
+        match form(node) {
             Form::Nothing => {}
-            Form::Children => node.parts().for_each(|part| self.node(part, keep)),
-            Form::Only(part) => part.into_iter().for_each(|part| self.node(part, keep)),
+            Form::Children => node.parts().for_each(|part| self.node(part, form)),
+            Form::Only(part) => part.into_iter().for_each(|part| self.node(part, form)),
             Form::Text(value) => self.word(b'"', &value),
             Form::Word(word) => self.word(b'w', &word),
             Form::AsIs if !node.is_named() => self.kind(b'k', node.info().code),
             // A list with nothing in it is a leaf whose text is only layout and comments.
             Form::AsIs if node.is_leaf() && !node.text().starts_with(['(', '[', '{']) => self.word(b'w', node.text()),
-            form @ (Form::AsIs | Form::List | Form::Like(_)) => {
-                self.kind(b'(', if let Form::Like(kind) = form { word_code(kind) } else { node.info().code });
-                node.parts().for_each(|part| self.node(part, keep));
+            shape @ (Form::AsIs | Form::List | Form::Like(_)) => {
+                self.kind(b'(', if let Form::Like(kind) = shape { word_code(kind) } else { node.info().code });
+                node.parts().for_each(|part| self.node(part, form));
                 self.bytes.push(b')');
             }
         }
@@ -96,7 +93,7 @@ impl Stream {
     }
 }
 
-impl Node<'_> {
+impl<'t> Node<'t> {
     /// SHA-256 over the syntax tree.
     pub fn hash(self) -> Hash {
         self.hash_where(|_| true)
@@ -104,8 +101,13 @@ impl Node<'_> {
 
     /// As `hash`, leaving out each node for which `keep` is false. `keep` is asked in source order.
     pub fn hash_where(self, mut keep: impl FnMut(Node<'_>) -> bool) -> Hash {
+        self.hash_as(|node| if keep(node) { node.form() } else { Form::Nothing })
+    }
+
+    /// As `hash`, with `form` in place of `Node::form`. It is asked in source order.
+    pub fn hash_as(self, mut form: impl FnMut(Self) -> Form<'t>) -> Hash {
         let mut stream = Stream { bytes: Vec::with_capacity(self.text().len() * 2), words: None };
-        stream.node(self, &mut keep);
+        stream.node(self, &mut form);
         Hash::of(&stream.bytes)
     }
 
@@ -117,7 +119,8 @@ impl Node<'_> {
     /// As `body`, leaving out each node for which `keep` is false. `keep` is asked in source order.
     pub fn body_where(parts: impl IntoIterator<Item = Self>, mut keep: impl FnMut(Node<'_>) -> bool) -> Body {
         let mut stream = Stream { bytes: Vec::with_capacity(2048), words: Some(Vec::with_capacity(128)) };
-        parts.into_iter().for_each(|part| stream.node(part, &mut keep));
+        let mut form = |node: Self| if keep(node) { node.form() } else { Form::Nothing };
+        parts.into_iter().for_each(|part| stream.node(part, &mut form));
         let words = stream.words.unwrap_or_default();
         Body {
             hash: Hash::of(&stream.bytes),

@@ -142,6 +142,12 @@ impl Tree {
         Node { tree: self, index }
     }
 
+    /// The outermost node below the root that starts at or after a `position`.
+    pub fn node_from(&self, line: u32, column: u32) -> Option<Node<'_>> {
+        let index = 1 + self.slots[1..].partition_point(|slot| self.position(slot.start) < (line, column));
+        (index < self.slots.len()).then(|| self.node(index as u32))
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

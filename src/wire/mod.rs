@@ -1,5 +1,6 @@
 //! The versioned JSON, read and written, so that `model` stays free to change.
 
+pub mod affected;
 pub mod comparison;
 pub mod diff;
 pub mod fields;

@@ -1,0 +1,56 @@
+// Replays the mutations that mutate.mjs recorded, and checks `testdelta affected` against their failures.
+// Run it from the project's root, with a clean work tree:
+//   node score.mjs TESTDELTA MUTATIONS.jsonl
+import { execFileSync } from 'node:child_process'
+import { readFileSync, writeFileSync } from 'node:fs'
+
+const [testdelta, recorded] = process.argv.slice(2)
+const rows = readFileSync(recorded, 'utf8').trim().split('\n').map((row) => JSON.parse(row))
+const { unmutated } = rows.pop()
+
+const ask = (...args) => JSON.parse(execFileSync(testdelta, [...args, '--format', 'json'], { maxBuffer: 2 ** 30 })).tests
+const label = (test) => `${test.file} > ${test.path?.join(' > ')}`
+const median = (values) => values.sort((a, b) => a - b)[values.length >> 1]
+const percent = (share) => `${(100 * share).toFixed(2)}%`
+
+const files = new Set(unmutated.map((test) => test.file))
+const isInSuite = (record) => files.has(record.relativeFilePath)
+const suite = ask('scan', '--no-dependencies').filter(isInSuite)
+const failsAnyway = new Set(unmutated.filter((test) => test.failed).map(label))
+
+function selection({ file, start, from, to }) {
+  const text = readFileSync(file, 'utf8')
+  try {
+    writeFileSync(file, text.slice(0, start) + to + text.slice(start + from.length))
+    return ask('affected', '--base', 'HEAD').filter(isInSuite)
+  } finally {
+    writeFileSync(file, text)
+  }
+}
+
+// A file that fails as a whole has no line. Any selected test makes it run.
+function covers(record, test) {
+  const { lineStart, lineEnd, declaredAt } = record
+  const isAtLine = (lineStart <= test.line && test.line <= lineEnd) || declaredAt?.lineStart === test.line
+  return record.relativeFilePath === test.file && (!test.path || isAtLine)
+}
+
+const results = rows.map((mutation) => {
+  const selected = selection(mutation)
+  const failed = (mutation.failed ?? []).filter((test) => !failsAnyway.has(label(test)))
+  const missed = failed.filter((test) => !selected.some((record) => covers(record, test)))
+  missed.forEach((test) => console.log(`missed: ${mutation.file}:${mutation.line} fails ${label(test)}`))
+  const related = suite.filter((record) => mutation.related.includes(record.relativeFilePath))
+  return { ...mutation, failures: failed, missed, ours: selected.length / suite.length, theirs: related.length / suite.length }
+})
+
+const run = results.filter((result) => result.failed)
+const failures = run.flatMap((result) => result.failures)
+console.log(`${suite.length} declared tests in ${files.size} files; ${failsAnyway.size} fail with no mutation`)
+console.log(`${run.length} mutations ran, ${results.filter((result) => result.failed === null).length} did not finish`)
+console.log(`${run.filter((result) => result.failures.length).length} failed a test`)
+console.log(`${failures.length} failures (${failures.filter((test) => !test.path).length} of whole files), ${run.flatMap((result) => result.missed).length} not selected`)
+for (const [name, group] of [['run', run], ['drawn', results]]) {
+  const [ours, theirs] = ['ours', 'theirs'].map((side) => percent(median(group.map((result) => result[side]))))
+  console.log(`median share over the ${group.length} ${name}: testdelta ${ours}, vitest related ${theirs}`)
+}
