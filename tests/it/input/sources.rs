@@ -61,12 +61,11 @@ fn helpers_that_double_at_each_level_are_unreadable() {
 }
 
 #[test]
-fn constants_that_double_at_each_level_are_unreadable() {
+fn a_title_that_doubles_at_each_level_is_unknown() {
     let levels = (1..60).map(|level| format!("const t{level} = t{0} + t{0}\n", level - 1));
-    assert_unreadable(
-        &replaced_by(format!("const t0 = 'ab'\n{}it(t59, () => {{}})", levels.collect::<String>())),
-        "limit",
-    );
+    let report =
+        replaced_by(format!("const t0 = 'ab'\n{}{}", levels.collect::<String>(), ADDS.replace("'adds'", "t59")));
+    assert_eq!(report["changes"][0]["after"]["title"], "${t59}");
 }
 
 #[test]

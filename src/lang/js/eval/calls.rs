@@ -8,6 +8,9 @@ use crate::syntax::Node;
 /// Methods that run their last argument once for each item.
 const LOOP_METHODS: [&str; 7] = ["forEach", "map", "flatMap", "each", "forOwn", "times", "reduce"];
 
+/// A function of the code under test is followed for its value only when it is this small.
+const SMALL_FUNCTION_BYTES: usize = 600;
+
 impl<'a> Machine<'_, 'a> {
     pub fn arguments(&mut self, call: Node<'a>, frame: FrameId) -> List<'a> {
         self.items(ast::arguments(call), frame)
@@ -107,7 +110,8 @@ impl<'a> Machine<'_, 'a> {
             return Value::Unknown;
         }
         let is_test_file = self.frames[parent].module.path() == self.frames[0].module.path();
-        if self.is_running && !is_test_file && !is_inline && !self.may_lead_to_tests(function, &arguments) {
+        let is_cheap = !self.is_running && (self.registry.is_none() || node.text().len() <= SMALL_FUNCTION_BYTES);
+        if !is_cheap && !is_test_file && !is_inline && !self.may_lead_to_tests(function, &arguments) {
             return Value::Unknown;
         }
         let notable =

@@ -28,6 +28,9 @@ const MAX_DEPTH: u32 = 1_000;
 /// The evaluation steps that one file may take, beside a share for each of its bytes.
 const BASE_STEPS: u64 = 2_000_000;
 
+/// The steps that one value may take before it is called unknown.
+const VALUE_STEPS: u64 = 200_000;
+
 pub type FrameId = usize;
 
 /// One run of a module, a function or a loop's body.
@@ -41,8 +44,8 @@ pub struct Frame<'a> {
     this: Option<Value<'a>>,
     /// The call in the test file through which this code is reached, when it is a helper's.
     pub site: Option<Node<'a>>,
-    /// By binder. `None` while it is being worked out.
-    values: FxHashMap<u32, Option<Value<'a>>>,
+    /// By binder and by the last change that has been applied.
+    values: FxHashMap<(u32, u32), Value<'a>>,
     /// Inside a test or hook: the only calls worth following, in source order.
     notable: Option<Rc<[u32]>>,
 }
@@ -61,6 +64,8 @@ pub struct Machine<'m, 'a> {
     /// The functions being followed, outermost first.
     stack: Vec<Node<'a>>,
     steps_left: u64,
+    /// The value that is being worked out is given up when `steps_left` falls to this.
+    value_floor: u64,
     /// Set when a limit cut the declarations short.
     pub gave_up: Option<&'static str>,
 }
@@ -78,6 +83,7 @@ impl<'m, 'a> Machine<'m, 'a> {
             depth: 0,
             stack,
             steps_left: BASE_STEPS,
+            value_floor: 0,
             gave_up: None,
         }
     }
@@ -150,7 +156,7 @@ impl<'m, 'a> Machine<'m, 'a> {
             self.gave_up = Some("its helpers and tables expand past the limit on work for one file");
             return None;
         }
-        if self.depth >= MAX_DEPTH {
+        if self.depth >= MAX_DEPTH || !self.is_running && self.steps_left <= self.value_floor {
             self.gave_up =
                 self.gave_up.or(self.is_running.then_some("its suites and helpers nest deeper than the limit"));
             return None;
@@ -164,13 +170,17 @@ impl<'m, 'a> Machine<'m, 'a> {
 
     /// Charges for building something of this size, so that doubling values cannot exhaust memory.
     pub fn afford(&mut self, size: usize) -> bool {
-        self.steps_left = self.steps_left.saturating_sub(size as u64 / 4);
-        self.steps_left > 0
+        let floor = if self.is_running { 0 } else { self.value_floor.min(self.steps_left) };
+        self.steps_left = self.steps_left.saturating_sub(size as u64 / 4).max(floor);
+        self.steps_left > floor
     }
 
     /// Runs `work` for its value alone.
     pub fn quietly<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let was_running = std::mem::replace(&mut self.is_running, false);
+        if was_running {
+            self.value_floor = self.steps_left.saturating_sub(VALUE_STEPS);
+        }
         let result = work(self);
         self.is_running = was_running;
         result

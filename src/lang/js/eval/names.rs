@@ -18,16 +18,25 @@ impl<'a> Machine<'_, 'a> {
         let module = self.frames[frame].module;
         let Some(binder) = module.outline.scopes.binder(identifier) else { return self.global(identifier, frame) };
         let home = self.frame_of(binder, frame);
-        let initial = match self.frames[home].values.get(&binder.index()) {
-            Some(known) => known.clone().unwrap_or(Value::Unknown),
-            None => {
-                self.frames[home].values.insert(binder.index(), None);
-                let value = self.quietly(|machine| machine.declared_value(binder, home));
-                self.frames[home].values.insert(binder.index(), Some(value.clone()));
-                value
-            }
-        };
+        let initial = self.remembered(home, (binder, binder), |machine| machine.declared_value(binder, home));
         self.with_changes(initial, binder, identifier, home)
+    }
+
+    /// A variable's value after a declaration or a change, worked out once. A cycle reads as unknown.
+    fn remembered(
+        &mut self,
+        frame: FrameId,
+        (binder, after): (Node<'a>, Node<'a>),
+        work: impl FnOnce(&mut Self) -> Value<'a>,
+    ) -> Value<'a> {
+        let key = (binder.index(), after.index());
+        if let Some(known) = self.frames[frame].values.get(&key) {
+            return known.clone();
+        }
+        self.frames[frame].values.insert(key, Value::Unknown);
+        let value = self.quietly(|machine| machine.step(work)).unwrap_or(Value::Unknown);
+        self.frames[frame].values.insert(key, value.clone());
+        value
     }
 
     /// The innermost frame, from `frame` outwards, in whose code `node` stands.
@@ -104,19 +113,22 @@ impl<'a> Machine<'_, 'a> {
         }
         let owner = ast::enclosing_function(binder);
         let reads_later = reader == binder || ast::enclosing_function(reader) != owner;
-        for change in changes {
-            let Some(path) = changed_target(change).map(member_path) else { continue };
-            let is_in_owner = ast::enclosing_function(change) == owner;
-            if change.contains(reader) || (is_in_owner && !reads_later && change.index() > reader.index()) {
-                continue;
+        let (in_owner, elsewhere): (Vec<_>, Vec<_>) =
+            changes.partition(|change| ast::enclosing_function(*change) == owner);
+        let has_run = |change: &&Node<'a>| !change.contains(reader) && (reads_later || change.index() < reader.index());
+        // A change in another function may come at any time, so what it touches is unknown from the start.
+        for (rank, change) in elsewhere.iter().chain(in_owner.iter().take_while(has_run)).enumerate() {
+            let Some(path) = changed_target(*change).map(member_path) else { continue };
+            let is_certain = rank >= elsewhere.len();
+            if !is_certain && path.is_empty() && change.kind() != "call_expression" {
+                return Value::Unknown;
             }
-            let changed = self.step(|machine| {
-                machine.quietly(|machine| {
-                    let condition = if is_in_owner { machine.reached_if(change, owner, frame) } else { None };
-                    machine.changed(&value, &path, Closure { node: change, frame }, condition)
-                })
-            });
-            value = changed.unwrap_or(Value::Unknown);
+            if path.is_empty() || matches!(value, Value::Object(_) | Value::List(_)) {
+                value = self.remembered(frame, (binder, *change), |machine| {
+                    let condition = is_certain.then(|| machine.reached_if(*change, owner, frame)).flatten();
+                    machine.changed(&value, &path, Closure { node: *change, frame }, condition)
+                });
+            }
         }
         value
     }
