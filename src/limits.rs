@@ -9,7 +9,7 @@ pub const NESTING: usize = 2_000;
 /// The time that one file may take to parse.
 pub const PARSE_TIME: Duration = Duration::from_secs(10);
 /// The tests that one file's helpers and tables may expand to.
-pub const TESTS_IN_FILE: usize = 200_000;
+pub const TESTS_IN_FILE: usize = 100_000;
 /// How deep helpers may call each other.
 pub const HELPER_DEPTH: usize = 16;
 /// The aliases, imports and helpers that are followed for one Python file.

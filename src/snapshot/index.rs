@@ -33,6 +33,8 @@ fn listed_by_git(git: &Repository, path: PathBuf) -> Result<Index, git2::Error> 
     for line in listing.stdout.split(|byte| *byte == 0).filter(|line| !line.is_empty()) {
         index.add(&entry(git, line).ok_or_else(|| failure("its output has an unknown form"))?)?;
     }
+    // Otherwise libgit2 opens the file again when it looks for attributes.
+    git.set_index(&mut index)?;
     Ok(index)
 }
 
