@@ -39,7 +39,7 @@ pub fn outcomes<'d>(before: &'d Detail, after: &'d Detail, is_now_table: bool) -
         Pairing { before, after, lost: vec![], gained: vec![], kept: vec![], is_now_table, outcomes: vec![] };
     pairing.pair_identical();
     pairing.lost.retain(|old| old.assertion.defect.is_none());
-    if after.is_partial || pairing.lost.len() * after.assertions.len() > MAX_PAIRS {
+    if pairing.lost.len() * after.assertions.len() > MAX_PAIRS {
         return vec![];
     }
     pairing.pair_by_rank(Rank::Kept);
@@ -56,7 +56,7 @@ pub fn outcomes<'d>(before: &'d Detail, after: &'d Detail, is_now_table: bool) -
     pairing.pair(|old, new| is_glimpse(&old.assertion.claim, &new.assertion.claim).then_some(Rank::Looser));
     pairing.pair(|_, new| (new.assertion.defect == Some(Defect::Tautology)).then_some(Rank::Kept));
     for old in std::mem::take(&mut pairing.lost) {
-        if !pairing.goes_quietly(old.assertion) {
+        if !after.is_partial && !pairing.goes_quietly(old.assertion) {
             pairing.outcomes.push(Outcome { old: old.assertion, new: None, fate: Fate::Dropped });
         }
     }
