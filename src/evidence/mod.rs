@@ -1,6 +1,7 @@
 //! The one step that looks at both snapshots again, and only for tests that may have changed.
 
 mod comments;
+mod frames;
 mod strays;
 mod twins;
 mod vanished;
@@ -92,10 +93,11 @@ fn pairs<'a>(scene: Scene<'a>, diff: &'a Diff<'a>) -> Vec<Pair<'a>> {
         let files = [&test.file, &test.declaration.file].into_iter().chain(test.function.as_ref().map(|at| &at.file));
         files.into_iter().any(|file| touched.contains(&**file))
     };
+    let frames = frames::Frames::of(scene);
     let pair = |before: &'a Test, after: &'a Test, unproven: Option<&'a Declared>| {
         let hash = |test: &Test| test.dependencies.as_ref().map(|dependencies| dependencies.hash);
         let is_same = hash(before).is_some() && hash(before) == hash(after) && before.body == after.body;
-        let may_differ = !is_same && (is_touched(after) || is_touched(before));
+        let may_differ = !is_same && (is_touched(after) || is_touched(before)) && !frames.spare(scene, before, after);
         let details = may_differ.then(|| Box::new([scene.base.detail(before), scene.head.detail(after)]));
         let mut pair = Pair { before, after, details, comment: None, unproven };
         let guard = pair.new_skip().or_else(|| pair.new_expected_failure());

@@ -72,6 +72,7 @@ fn with_matchers(value: &Value, dialect: &dyn Dialect<'_>) -> Value {
 fn rewrite(claim: &Claim, dialect: &dyn Dialect<'_>) -> Option<Vec<Claim>> {
     use Check::*;
     let subject = &claim.subject;
+    let is_length = subject.last_word() == Some("length");
     let said = |subject: &Value, check, expected: &[&Value]| {
         Claim::new(subject.clone(), check, expected.iter().copied().cloned()).negated_if(claim.is_negated)
     };
@@ -90,6 +91,7 @@ fn rewrite(claim: &Claim, dialect: &dyn Dialect<'_>) -> Option<Vec<Claim>> {
         (Equal, []) => said(subject, Present, &[]),
         (Equal | Alike, [expected]) => match expected.shape() {
             Shape::Pattern(_) => said(subject, Matches, &[expected]),
+            Shape::Number(0.0) if is_length && claim.is_negated => said(subject, Above, &[expected]).negated_if(true),
             Shape::Matcher(check, not, parts) => {
                 Claim { check: check.clone(), expected: parts.clone(), ..claim.clone() }.negated_if(*not)
             }
@@ -108,6 +110,11 @@ fn rewrite(claim: &Claim, dialect: &dyn Dialect<'_>) -> Option<Vec<Claim>> {
             } else {
                 said(a, Near, &[b, tolerance])
             }
+        }
+        (AtMost | Below | AtLeast, [bound])
+            if is_length && bound.as_number() == Some(f64::from(claim.check != AtMost)) =>
+        {
+            said(subject, if claim.check == AtLeast { Above } else { Equal }, &[&Value::number(0.0)])
         }
         (Above | AtLeast | Below, [_]) => search_result(claim)?,
         (Matches, [part]) if part.as_text().is_some() => said(subject, Contains, &[part]),
@@ -134,7 +141,7 @@ fn is_expectation(subject: &Value, other: &Value, dialect: &dyn Dialect<'_>) -> 
 }
 
 fn is_boolean(value: &Value, dialect: &dyn Dialect<'_>) -> bool {
-    const OPERATORS: &[&str] = &["!", "==", "!=", "~=", "<", "<=", ">", ">=", "in", "instanceof"];
+    const OPERATORS: &[&str] = &["!", "&&", "||", "==", "!=", "~=", "<", "<=", ">", ">=", "in", "instanceof"];
     match value.shape() {
         Shape::Operation(operator, _) => OPERATORS.contains(&&**operator),
         _ => dialect.vocabulary().predicates.read(value).is_some(),

@@ -140,14 +140,18 @@ impl<'d> Pairing<'d> {
             (_, Rank::Flipped) => Some(Fate::Flipped),
             _ if self.is_newly_conditional(old, new) => Some(Fate::Conditional),
             (_, Rank::Kept) if has_same_style && is_less_strict(&old.claim, &new.claim) => Some(Fate::Loosened),
-            (_, Rank::Changed) => Some(Fate::Changed),
+            (_, Rank::Changed) if !self.runs_more_often(old, new) => Some(Fate::Changed),
             _ => None,
         }
     }
 
+    fn runs_more_often(&self, old: &Assertion, new: &Assertion) -> bool {
+        self.is_now_table || new.is_repeated && !old.is_repeated
+    }
+
     fn is_newly_conditional(&self, old: &Assertion, new: &Assertion) -> bool {
         // A helper or a table that is shared has conditions that tell its uses apart.
-        let is_shared = old.helper != new.helper || self.is_now_table || new.is_repeated && !old.is_repeated;
+        let is_shared = old.helper != new.helper || self.runs_more_often(old, new);
         let has_other_branch = |branch: usize, holds: bool| {
             let mut premises = self.sound().flat_map(|other| &other.conditions);
             premises.any(|premise| premise.branch == branch && premise.holds != holds)
@@ -246,13 +250,16 @@ impl<'d> Pairing<'d> {
         let (lost, claim) = (old.assertion, &old.assertion.claim);
         let stands_in = |(new, is_taken): &&(Loose<'d>, bool)| {
             let (found, said) = (new.assertion, &new.assertion.claim);
-            let runs_often = self.is_now_table || found.is_repeated && !lost.is_repeated;
+            let runs_often = self.runs_more_often(lost, found);
             let is_about_error = claim.subject.descendants().any(|part| part.operands("thrown").is_some());
             let is_related = || have_something_in_common(claim, said);
             if found.defect.is_some() || said.check == Check::Plan && claim.check != Check::Throws {
                 false
             } else if is_about_error && said.check == Check::Throws && !said.expected.is_empty() {
                 true
+            } else if said.check == Check::Includes && is_part(&claim.subject, &said.subject) {
+                // Had it held the field, it would have covered it.
+                false
             } else if *is_taken {
                 new.gap == old.gap && (runs_often || is_broad(said) && is_related())
             } else if found.purpose == Purpose::Incidental {
@@ -337,7 +344,7 @@ fn respelled_rank(old: &Loose<'_>, new: &Loose<'_>) -> Rank {
 fn is_glimpse(old: &Claim, new: &Claim) -> bool {
     let is_of_length =
         is_length(&new.subject) && new.subject.receiver().is_some_and(|whole| is_same(whole, &old.subject));
-    let is_of_whole = is_part(&old.subject, &new.subject) && is_weak(new);
+    let is_of_whole = is_part(&old.subject, &new.subject) && (is_existence(new) || new.check == Check::Type);
     let is_empty = finds_something(old) == Some(false) || finds_something(new) == Some(false);
     !old.is_negated
         && !is_existence(old)
@@ -347,7 +354,7 @@ fn is_glimpse(old: &Claim, new: &Claim) -> bool {
 fn is_weak(claim: &Claim) -> bool {
     let is_plain = !matches!(claim.subject.shape(), Shape::Call(..) | Shape::Operation(..));
     !claim.is_negated && (claim.check == Check::Type || claim.check == Check::Present && is_plain)
-        || is_existence(claim) && claim.check == Check::Truthy && !claim.subject.receiver().is_some() && is_plain
+        || is_existence(claim) && claim.check == Check::Truthy && claim.subject.receiver().is_none() && is_plain
 }
 
 /// Whether one claim can hold what several did.

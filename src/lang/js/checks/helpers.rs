@@ -1,44 +1,31 @@
 //! Which modules are test code, and which test files use them.
 
-use std::sync::LazyLock;
-
+use memchr::memmem;
 use rayon::prelude::*;
-use regex::Regex;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::snapshots;
+use super::{is_among, snapshots};
 use crate::lang::Project;
 use crate::lang::js::JsProject;
 use crate::lang::js::modules::{Module, Modules};
 use crate::lang::js::parse::Dialect;
 use crate::lang::js::resolver::Resolved;
 use crate::model::FilePath;
-use crate::paths;
 use crate::snapshot::File;
+use crate::{limits, paths};
 
 /// Words of a path that mark test code: `__tests__/`, `a.spec.ts`, `test-utils.ts`, `testHelpers.ts`.
-static TEST_PATH: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(^|[/._-])(tests?|specs?|testing|e2e|cypress|testutils?|testkit)([/._A-Z-])|[a-z](Test|Spec)s?[A-Z.]")
-        .expect("a valid pattern")
-});
-/// File names that mark test code only together with an import of `assert`, which code under test uses too.
-static ASSERTING_NAME: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?i)assert|check|expect|helper|verif").expect("a valid pattern"));
-/// Packages that only test code imports.
-static TEST_PACKAGE: LazyLock<Regex> = LazyLock::new(|| {
-    let names = "ava|bun:test|chai|earl|expect|expect-type|node:test|should|sinon|supertest|tap|tape|tsd|uvu|vitest";
-    Regex::new(&format!("^({names}|@jest/globals|@playwright/test|@testing-library)($|/)")).expect("a valid pattern")
-});
-static SPECIFIER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"(?-u:\b)(?:from|require|import)[ (]*['"]([^'"\n]+)['"]"#).expect("a valid pattern"));
-/// A call of a global that only tests have.
-static GLOBAL_EXPECT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?m)(^[ \t]*|=> |await |return )(expect\(|cy\.)").expect("a valid pattern"));
-/// Without one of these words a module neither asserts nor declares a test.
-static CHECKING: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"expect|[Aa]ssert|should|throw |(?-u:\b)(it|test|describe|t|cy)[.(]|[a-z]By[A-Z]")
-        .expect("a valid pattern")
-});
+const TEST_WORDS: &str = "cypress e2e spec specs test testing testkit tests testutil testutils";
+/// Parts of a file name that mark test code only beside an import of `assert`, which code under test uses too.
+const ASSERTING_NAMES: [&str; 5] = ["assert", "check", "expect", "helper", "verif"];
+/// Packages and scopes that only test code imports.
+const TEST_PACKAGES: &str = "@jest @playwright @testing-library ava bun:test chai earl expect expect-type node:test \
+    should sinon supertest tap tape tsd uvu vitest";
+/// Without one of these a module neither asserts nor declares a test.
+const CHECKING: [&str; 14] = [
+    "expect", "assert", "should", "throw ", "getBy", "findBy", "cy.", " t.", "\tt.", "it(", "it.", "test(", "test.",
+    "describe",
+];
 
 /// What a file's text shows, without parsing it.
 #[derive(Default)]
@@ -52,31 +39,49 @@ struct Glance {
 fn glance<'a>(modules: &Modules<'a>, file: &File) -> &'a Glance {
     modules.sources.derived(file, 0, || {
         let Ok(text) = modules.sources.snapshot.text(file) else { return Glance::default() };
-        let specifiers: Vec<_> = SPECIFIER.captures_iter(&text).map(|found| found[1].to_owned()).collect();
-        let defines_expect = text.contains("function expect(") || text.contains("import.meta.vitest");
-        let uses_test_library = specifiers.iter().any(|specifier| TEST_PACKAGE.is_match(specifier))
-            || !defines_expect && GLOBAL_EXPECT.is_match(&text);
-        Glance {
-            specifiers,
-            uses_test_library,
-            may_check: CHECKING.is_match(&text),
-            has_exports: text.contains("export"),
-        }
+        let places = |word: &'static str| memmem::find_iter(text.as_bytes(), word);
+        let has = |word| places(word).next().is_some();
+        let after = |word: &'static str| places(word).map(move |at| at + word.len());
+        let ends = ["from", "import", "require"].into_iter().flat_map(after);
+        let specifiers: Vec<_> = ends.filter_map(|end| quoted(&text[end..])).map(str::to_owned).collect();
+        let is_test_package = |name: &String| is_among(TEST_PACKAGES, name.split('/').next().unwrap_or_default());
+        let starts_statement = |at: usize| {
+            let before = text[..at].trim_end_matches([' ', '\t']);
+            ["\n", "=>", "await", "return"].iter().any(|end| before.ends_with(end))
+        };
+        let uses_global = places("expect(").chain(places("cy.")).any(starts_statement);
+        let uses_test_library = specifiers.iter().any(is_test_package)
+            || uses_global && !has("function expect(") && !has("import.meta.vitest");
+        Glance { specifiers, uses_test_library, may_check: CHECKING.into_iter().any(has), has_exports: has("export") }
     })
+}
+
+/// The string that `text` starts with, perhaps after a parenthesis.
+fn quoted(text: &str) -> Option<&str> {
+    let rest = text.trim_start_matches([' ', '(']).strip_prefix(['\'', '"'])?;
+    rest.split(['\'', '"', '\n']).next()
+}
+
+fn is_test_path(path: &str) -> bool {
+    let is_test_word = |word: &str| {
+        let first = word.split(char::is_uppercase).next().unwrap_or_default();
+        is_among(TEST_WORDS, first) || ["Spec", "Test", "Tests", "TestUtils"].iter().any(|end| word.ends_with(end))
+    };
+    path.split(['/', '.', '_', '-']).any(is_test_word)
 }
 
 /// Whether a file is test code, whose assertions count for the tests that call it.
 pub fn is_test_code(modules: &Modules<'_>, file: &File) -> bool {
-    TEST_PATH.is_match(&file.path) || {
-        let seen = glance(modules, file);
-        let imports_assert =
-            || seen.specifiers.iter().any(|name| name.trim_start_matches("node:").starts_with("assert"));
-        seen.uses_test_library || ASSERTING_NAME.is_match(paths::file_name(&file.path)) && imports_assert()
+    is_test_path(&file.path) || {
+        let (seen, name) = (glance(modules, file), paths::file_name(&file.path).to_lowercase());
+        let imports_assert = seen.specifiers.iter().any(|name| name.trim_start_matches("node:").starts_with("assert"));
+        seen.uses_test_library || imports_assert && ASSERTING_NAMES.iter().any(|part| name.contains(part))
     }
 }
 
-fn imports<'a>(modules: &Modules<'a>, file: &File) -> impl Iterator<Item = &'a File> {
-    glance(modules, file).specifiers.iter().filter_map(|specifier| match modules.resolve(&file.path, specifier) {
+fn imports<'a>(modules: &Modules<'a>, file: &File, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = &'a File> {
+    let wanted = glance(modules, file).specifiers.iter().filter(move |specifier| is_wanted(specifier));
+    wanted.filter_map(|specifier| match modules.resolve(&file.path, specifier) {
         Resolved::File(imported) if is_script(imported) => Some(imported),
         _ => None,
     })
@@ -90,7 +95,9 @@ fn is_script(file: &File) -> bool {
 pub fn around<'a>(modules: &Modules<'a>, file: &'a File) -> Vec<Module<'a>> {
     let (mut found, mut seen, mut next) = (vec![file], FxHashSet::from_iter([&file.path]), 0);
     while let Some(importer) = found.get(next).copied() {
-        found.extend(imports(modules, importer).filter(|file| seen.insert(&file.path) && is_test_code(modules, file)));
+        found.extend(
+            imports(modules, importer, |_| true).filter(|file| seen.insert(&file.path) && is_test_code(modules, file)),
+        );
         next += 1;
     }
     found.into_iter().filter_map(|file| modules.module(file)).collect()
@@ -111,22 +118,35 @@ pub fn helper_users(project: &JsProject<'_>, changed: &[FilePath]) -> Vec<FilePa
     }
     let may_import = |file: &&File| {
         let is_beside_helper = || open.iter().any(|helper| paths::parent(&helper.path) == paths::parent(&file.path));
-        is_script(file)
-            && (TEST_PATH.is_match(&file.path) || project.select(file).runner.is_some() || is_beside_helper())
+        is_script(file) && (is_test_path(&file.path) || project.select(file).runner.is_some() || is_beside_helper())
     };
-    let edges = |file| imports(modules, file).map(move |imported| (&imported.path, file));
-    let mut importers = FxHashMap::<_, Vec<&File>>::default();
-    for (imported, importer) in snapshot.files().par_iter().filter(may_import).flat_map_iter(edges).collect::<Vec<_>>()
-    {
-        importers.entry(imported).or_default().push(importer);
-    }
-    while let Some(helper) = open.pop() {
-        for importer in importers.remove(&helper.path).unwrap_or_default() {
-            users.extend(project.select(importer).runner.map(|_| importer.path.clone()));
-            open.push(importer);
+    let candidates: Vec<_> = snapshot.files().par_iter().filter(may_import).collect();
+    let mut seen: FxHashSet<_> = open.iter().map(|helper| &helper.path).collect();
+    let mut found = FxHashSet::default();
+    for _ in 0..limits::HELPER_DEPTH {
+        let names: FxHashSet<_> = open.iter().flat_map(|helper| import_names(&helper.path)).collect();
+        let may_name_one = |specifier: &str| !specifier.starts_with('.') || names.contains(stem(specifier));
+        let uses_one =
+            |file: &&File| imports(modules, file, may_name_one).any(|imported| seen.contains(&imported.path));
+        open = candidates.par_iter().copied().filter(|file| !found.contains(&file.path)).filter(uses_one).collect();
+        found.extend(open.iter().map(|file| &file.path));
+        users.extend(open.iter().filter(|file| project.select(file).runner.is_some()).map(|file| file.path.clone()));
+        open.retain(|file| glance(modules, file).has_exports && seen.insert(&file.path));
+        if open.is_empty() {
+            break;
         }
     }
-    users.sort();
-    users.dedup();
     users
+}
+
+/// What a relative import of a module may end in: its own name, or for an index its folder's or none.
+fn import_names(path: &str) -> Vec<&str> {
+    match stem(path) {
+        "index" => vec!["index", stem(paths::parent(path)), ""],
+        name => vec![name],
+    }
+}
+
+fn stem(path: &str) -> &str {
+    paths::file_name(path).split('.').next().unwrap_or_default()
 }

@@ -27,7 +27,9 @@ pub struct Names<'m, 'a> {
     modules: &'m Modules<'a>,
     test: &'m Test,
     lowered: RefCell<FxHashMap<(FilePath, u32), Code<'a>>>,
-    helpers: OnceCell<Vec<(Module<'a>, &'a Methods)>>,
+    /// The modules of the classes of test code that have been named.
+    classes: RefCell<Vec<Module<'a>>>,
+    helpers: OnceCell<Vec<Module<'a>>>,
 }
 
 /// By a method's name: the name of its class, and its node.
@@ -35,7 +37,7 @@ struct Methods(FxHashMap<String, Vec<(String, u32)>>);
 
 impl<'m, 'a> Names<'m, 'a> {
     pub fn new(modules: &'m Modules<'a>, test: &'m Test) -> Self {
-        Self { modules, test, lowered: RefCell::default(), helpers: OnceCell::new() }
+        Self { modules, test, lowered: RefCell::default(), classes: RefCell::default(), helpers: OnceCell::new() }
     }
 
     pub fn resolve(&self, file: &FilePath, at: Node<'a>, path: &[&str]) -> Option<Definition<'a>> {
@@ -60,6 +62,13 @@ impl<'m, 'a> Names<'m, 'a> {
                 let name = node.field("name").or_else(|| node.parent()?.field("name"));
                 used(module, name.map_or(path[path.len() - 1], Node::text))
             }
+            Target::Node(module, node) if ast::is_class(node) => {
+                let mut classes = self.classes.borrow_mut();
+                if classes.iter().all(|known| known.path() != module.path()) {
+                    classes.push(module);
+                }
+                None
+            }
             Target::Node(module, node) if is_constant(node) => Some(Definition::Helper(self.source(module, node))),
             _ => None,
         }
@@ -81,19 +90,21 @@ impl<'m, 'a> Names<'m, 'a> {
     /// A method of a page object or another class of the tests. With no types to go by, the receiver
     /// must be `this` or be named after the class, unless the method's own name says that it checks.
     pub fn method(&self, file: &FilePath, receiver: &Value, name: &str) -> Option<Source<'a>> {
-        let helpers = self.helpers.get_or_init(|| {
-            let own = self.modules.sources.snapshot.file(&self.test.file);
-            let around = own.into_iter().flat_map(|own| helpers::around(self.modules, own));
-            around.map(|module| (module, self.modules.sources.derived(module.file, 0, || methods(module)))).collect()
-        });
         let owner = receiver.chain().find_map(Value::last_word).unwrap_or_default();
         let is_check = CHECKING_METHODS.iter().any(|word| name.starts_with(word) && name != *word);
-        let mut candidates = helpers.iter().flat_map(|(module, methods)| {
-            methods.0.get(name).into_iter().flatten().map(move |(class, node)| (*module, class, *node))
-        });
-        let fits = |(module, class, _): &(Module<'_>, &String, u32)| {
-            class.eq_ignore_ascii_case(owner) || owner == "this" && module.path() == file
+        let modules = if owner == "this" {
+            Vec::from_iter(self.modules.module_at(file))
+        } else if is_check || owner.ends_with("Page") {
+            let own = self.modules.sources.snapshot.file(&self.test.file)?;
+            self.helpers.get_or_init(|| helpers::around(self.modules, own)).clone()
+        } else {
+            self.classes.borrow().clone()
         };
+        let mut candidates = modules.iter().flat_map(|module| {
+            let Methods(methods) = self.modules.sources.derived(module.file, 0, || methods(*module));
+            methods.get(name).into_iter().flatten().map(move |(class, node)| (*module, class, *node))
+        });
+        let fits = |(_, class, _): &(Module<'_>, &String, u32)| class.eq_ignore_ascii_case(owner) || owner == "this";
         let (module, _, node) = candidates.clone().find(fits).or_else(|| candidates.next().filter(|_| is_check))?;
         Some(self.source(module, module.node(node)))
     }
@@ -120,10 +131,10 @@ fn used<'a>(module: Module<'_>, name: &str) -> Option<Definition<'a>> {
     Some(Definition::Project(Use { file: module.path().clone(), name: name.to_owned() }))
 }
 
-/// Whether a name always stands for this node. A class stays its name, for `Names::method`.
+/// Whether a name always stands for this node.
 fn is_constant(node: Node<'_>) -> bool {
     let is_binder = matches!(node.kind(), "identifier" | "shorthand_property_identifier_pattern");
-    !is_binder && !ast::is_class(node) && !matches!(node.kind(), "enum_declaration" | "internal_module")
+    !is_binder && !matches!(node.kind(), "enum_declaration" | "internal_module")
 }
 
 fn package<'a>(specifier: &str, inner: Vec<String>, written: &[&str]) -> Option<Definition<'a>> {
