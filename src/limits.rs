@@ -22,3 +22,7 @@ pub const EXPRESSIONS_IN_TEST: usize = 400_000;
 pub const INVENTORY_BYTES: u64 = 1 << 30;
 /// The size of a pull-request comment, a little under GitHub's 65,536 characters.
 pub const COMMENT_BYTES: usize = 60_000;
+/// The size of a JUnit report.
+pub const XML_BYTES: u64 = 256 << 20;
+/// The results and suites in one JUnit report.
+pub const RESULTS: usize = 1_000_000;

@@ -24,6 +24,9 @@ pub struct Args {
     /// Do not work out which tests reach changed code
     #[arg(long)]
     no_dependencies: bool,
+    /// JUnit XML of a run of the head, to report new and edited tests that never ran
+    #[arg(long, value_name = "FILE.xml", num_args = 1..)]
+    results: Vec<PathBuf>,
     /// How to write the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -71,7 +74,11 @@ impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let spinner = Spinner::start("Comparing the tests");
         let (_, sides) = self.revisions.resolve()?;
-        let options = compare::Options { dependencies: !self.no_dependencies, changed_only: self.changed_only };
+        let options = compare::Options {
+            dependencies: !self.no_dependencies,
+            changed_only: self.changed_only,
+            results: self.results.clone(),
+        };
         compare::with(&sides, &options, |comparison| {
             drop(spinner);
             output::write(self.output.as_deref(), |out| self.render(&comparison, out))?;

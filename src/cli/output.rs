@@ -27,6 +27,10 @@ pub fn wants_colour(file: Option<&Path>) -> bool {
     file.is_none() && anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
 
+pub fn warning(message: &str) {
+    let _ = writeln!(io::stderr(), "testdelta: warning: {message}");
+}
+
 pub fn error(error: &anyhow::Error) {
     // Standard error may be closed too, and there is nowhere left to say so.
     let _ = writeln!(io::stderr(), "testdelta: {error}");

@@ -4,12 +4,14 @@ mod revisions;
 mod summary;
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use crate::config::Policy;
 use crate::error::Result;
 use crate::evidence::{self, Scanned, Scene};
 use crate::lang::{Outlines, Sources};
 use crate::model::{Diff, Evidence, FilePath, Inventory, Report, ScanOptions, Tally};
+use crate::results::Results;
 use crate::scan::{Scan, on_workers};
 use crate::{diff, rules};
 pub use revisions::{Revisions, Sides};
@@ -20,6 +22,8 @@ pub struct Options {
     pub dependencies: bool,
     /// Read only the changed test files and those whose helpers changed. Implies no dependencies.
     pub changed_only: bool,
+    /// The JUnit reports of a run of the head, for the rule `never-ran`.
+    pub results: Vec<PathBuf>,
 }
 
 pub struct Comparison<'a> {
@@ -37,6 +41,7 @@ pub fn report(sides: &Sides, options: &Options) -> Result<Report> {
 pub fn with<T: Send>(sides: &Sides, options: &Options, finish: impl FnOnce(Comparison<'_>) -> T + Send) -> Result<T> {
     let in_force = Policy::between(&sides.base, &sides.head)?;
     let policy = &in_force.policy;
+    let results = Results::read(&options.results)?;
     let changed = sides.base.changed_paths(&sides.head);
     let scan_options = ScanOptions {
         dependencies: options.dependencies && !options.changed_only,
@@ -67,7 +72,12 @@ pub fn with<T: Send>(sides: &Sides, options: &Options, finish: impl FnOnce(Compa
             changed: &changed,
             helper_users: &helper_users,
         };
+        let runs = (!options.results.is_empty()).then(|| match options.changed_only {
+            true => results.join(&new, &new.inventory().tests),
+            false => results.join(&new, &head.tests),
+        });
         let evidence = Evidence {
+            runs: runs.as_ref(),
             policy_edit: in_force.edit.as_ref(),
             accepted_skip_reason: policy.accepted_skip_reason(),
             ..evidence::gather(scene, &diff)

@@ -84,6 +84,7 @@ pub fn gather<'a>(scene: Scene<'a>, diff: &'a Diff<'a>) -> Evidence<'a> {
         newly_unreadable: newly_unreadable(scene),
         policy_edit: None,
         accepted_skip_reason: None,
+        runs: None,
     }
 }
 

@@ -25,6 +25,7 @@ pub fn tiden(number: impl std::fmt::Display) -> String {
     format!("tiden:{number}")
 }
 
-fn numbers(list: &str) -> impl Iterator<Item = String> {
+/// The ids in a list of Tiden's numbers.
+pub fn numbers(list: &str) -> impl Iterator<Item = String> {
     list.split([',', ' ', '\t']).filter(|word| !word.is_empty()).map_while(|word| word.parse::<u64>().ok()).map(tiden)
 }

@@ -1,6 +1,8 @@
 //! All that the rules may know of a change.
 
-use super::{Condition, Declared, Detail, Diagnostic, FilePath, Guard, Inventory, Place, State, Test};
+use rustc_hash::FxHashMap;
+
+use super::{Condition, Declared, Detail, Diagnostic, FilePath, Guard, Inventory, Place, Runs, State, Test};
 
 pub struct Evidence<'a> {
     pub base: &'a Inventory,
@@ -18,6 +20,8 @@ pub struct Evidence<'a> {
     pub policy_edit: Option<&'a PolicyEdit>,
     /// A skip whose reason matches is only a note.
     pub accepted_skip_reason: Option<&'a regex::Regex>,
+    /// The results of a run of the head, when they were given.
+    pub runs: Option<&'a Runs<'a>>,
 }
 
 pub struct Pair<'a> {
@@ -105,6 +109,19 @@ impl<'a> Pair<'a> {
     /// The same for a mark that the test is expected to fail.
     pub fn new_expected_failure(&self) -> Option<&'a Guard> {
         self.new_guard(|guard| !guard.stops(), self.before.when(|_| true).or(self.before.off_when()))
+    }
+
+    /// A row of its table that ran and has gained a skip, or else a mark that it is expected to fail.
+    pub fn new_row_guard(&self, stops: bool) -> Option<&'a (String, Guard)> {
+        let mut guards = self.after.cases.row_guards.iter().filter(|(_, guard)| guard.stops() == stops).peekable();
+        guards.peek().filter(|_| self.still_runs())?;
+        let rows = self.before.cases.tables.iter().flat_map(|table| &table.rows);
+        let known = self.before.off_when().or(self.before.when(|_| !stops));
+        let mut excused: FxHashMap<_, _> = rows.map(|row| (row, known.clone())).collect();
+        for (row, guard) in self.before.cases.row_guards.iter().filter(|(_, guard)| guard.stops() || !stops) {
+            excused.entry(row).and_modify(|known| *known = known.clone().or(guard.applies()));
+        }
+        guards.find(|(row, guard)| excused.get(row).is_some_and(|known| !guard.applies().implies(known)))
     }
 
     fn new_guard(&self, is_wanted: impl Fn(&Guard) -> bool, known: Condition) -> Option<&'a Guard> {

@@ -11,7 +11,9 @@ pub static RULE: Rule = Rule {
 
 fn check<'e>(evidence: &'e Evidence<'e>) -> Vec<Hit<'e>> {
     let hit = |pair: &Pair<'e>| {
-        let guard = pair.new_expected_failure().filter(|_| pair.still_runs())?;
+        let Some(guard) = pair.new_expected_failure().filter(|_| pair.still_runs()) else {
+            return Some(guards::on_row("Expected to fail", pair, pair.new_row_guard(false)?));
+        };
         Some(guards::explained("Expected to fail", guard, pair.comment.as_deref(), |message| {
             Hit::on_pair(pair, message)
         }))

@@ -1,7 +1,7 @@
 //! How the rules describe a skip or an expected failure.
 
 use super::Hit;
-use crate::model::{Guard, Message, Origin};
+use crate::model::{Guard, Message, Origin, Pair};
 
 /// The hit at `guard`, with its condition and reason. Guards that give one reason are one cause, and
 /// so are those of one file that give none but have one condition.
@@ -32,4 +32,9 @@ pub fn explained<'e>(
         None => guard.condition.as_ref().map(|_| format!("{}\n{message}", guard.place.file)),
     };
     cause.into_iter().fold(hit(message).at(&guard.place), Hit::because)
+}
+
+/// For a guard on one row of a table.
+pub fn on_row<'e>(verb: &str, pair: &Pair<'e>, (row, guard): &(String, Guard)) -> Hit<'e> {
+    explained(verb, guard, None, |message| Hit::on_pair(pair, message)).remark(Message::new("Only the row ").code(row))
 }

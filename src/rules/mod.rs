@@ -12,6 +12,7 @@ mod expected_to_fail;
 mod focused;
 mod guards;
 mod hit;
+mod never_ran;
 mod not_collected;
 mod policy_changed;
 mod removed;
@@ -39,6 +40,7 @@ pub static RULES: &[&Rule] = &[
     &cases_dropped::RULE,
     &unreadable::RULE,
     &policy_changed::RULE,
+    &never_ran::RULE,
     &added_skipped::RULE,
     &retries_raised::RULE,
     &expectation_changed::RULE,

@@ -10,7 +10,11 @@ pub static RULE: Rule = Rule {
 };
 
 fn check<'e>(evidence: &'e Evidence<'e>) -> Vec<Hit<'e>> {
-    evidence.pairs.iter().filter(|pair| pair.is_turned_off()).map(|pair| hit(evidence, pair)).collect()
+    let of_pair = |pair: &Pair<'e>| match pair.is_turned_off() {
+        true => Some(hit(evidence, pair)),
+        false => guards::on_row("Turned off", pair, pair.new_row_guard(true)?).into(),
+    };
+    evidence.pairs.iter().filter_map(of_pair).collect()
 }
 
 fn hit<'e>(evidence: &Evidence<'_>, pair: &Pair<'e>) -> Hit<'e> {

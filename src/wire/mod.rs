@@ -9,6 +9,7 @@ pub mod inventory;
 pub mod listing;
 pub mod record;
 mod report;
+pub mod results;
 pub mod saved;
 
 use std::borrow::Cow;
