@@ -82,5 +82,8 @@ fn parse_xml(file: &str) -> Result<()> {
 }
 
 fn library_scan() -> Result<()> {
+    let mut options = testdelta::ScanOptions::default();
+    (options.revision, options.no_dependencies) = (Some("HEAD".into()), true);
+    std::hint::black_box(testdelta::scan(".", &options)?);
     Ok(())
 }
