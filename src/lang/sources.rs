@@ -38,7 +38,21 @@ impl<'a> Sources<'a> {
 
     /// As `outline`, for a `T` that is made from an outline and so need not read the text again.
     pub fn derived<T: Any + Send + Sync>(self, file: &File, variant: u8, derive: impl FnOnce() -> T) -> &'a T {
-        let key = (file.id, TypeId::of::<T>(), variant);
+        self.cached(file.id, variant, derive)
+    }
+
+    /// As `outline`, for a text that is no file, such as the output of a macro.
+    pub fn outline_of_text<T: Any + Send + Sync>(
+        self,
+        text: String,
+        outline: impl FnOnce(String) -> Result<T, Refusal>,
+    ) -> Result<&'a T, &'a str> {
+        let id = Oid::hash_object(git2::ObjectType::Blob, text.as_bytes()).map_err(|_| "it cannot be hashed")?;
+        self.cached(id, 0, || outline(text)).as_ref().map_err(String::as_str)
+    }
+
+    fn cached<T: Any + Send + Sync>(self, id: Oid, variant: u8, derive: impl FnOnce() -> T) -> &'a T {
+        let key = (id, TypeId::of::<T>(), variant);
         let cell = self.outlines.0.get(&key).unwrap_or_else(|| self.outlines.0.insert(key, Box::default()));
         cell.get_or_init(|| Box::new(derive())).downcast_ref().expect("the key holds the type")
     }

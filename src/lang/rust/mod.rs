@@ -1,14 +1,142 @@
-use super::{Language, Project, Sources};
-use crate::syntax::Grammar;
+//! Rust: libtest's `#[test]`, the attributes that stand for it, and tests that macros declare.
+
+mod attributes;
+mod checks;
+mod collect;
+mod declarations;
+mod expand;
+mod grammar;
+mod graph;
+mod items;
+mod lower;
+mod manifest;
+mod modules;
+mod names;
+mod outline;
+mod patterns;
+mod tables;
+mod tokens;
+mod workspace;
+
+use std::collections::BTreeSet;
+
+use declarations::Declarations;
+use workspace::{Package, Workspace};
+
+use super::{Collected, Language, Project, Selection, Sources};
+use crate::model::{Detail, Diagnostic, FilePath, Graph, Place, Test};
+use crate::paths;
+use crate::snapshot::File;
+use crate::syntax::{Grammar, Tree};
+
+const RUNNER: &str = "cargo";
 
 pub struct Rust;
 
 impl Language for Rust {
-    fn grammar(&self, _extension: &str) -> Option<&'static Grammar> {
-        None
+    fn grammar(&self, extension: &str) -> Option<&'static Grammar> {
+        (extension == "rs").then_some(&grammar::GRAMMAR)
     }
 
-    fn open<'a>(&self, _sources: Sources<'a>) -> Box<dyn Project + 'a> {
-        unreachable!("no file has this language")
+    fn open<'a>(&self, sources: Sources<'a>) -> Box<dyn Project + 'a> {
+        Box::new(Workspace::open(sources))
+    }
+}
+
+impl Project for Workspace<'_> {
+    fn select(&self, file: &File) -> Selection {
+        // Read here, so that threads share out the files before one of them builds the module tree.
+        self.outline(file).ok();
+        let Some(nearest) = self.package_of(&file.path) else {
+            return Selection::by(RUNNER, "it is Rust outside any Cargo package");
+        };
+        let Some((package, module)) = self.module_of(&file.path) else {
+            return match self.modules(nearest).is_partial && self.is_beside_module(nearest, file) {
+                true => Selection::by(RUNNER, "a file that may have its `mod` line cannot be read"),
+                false => Selection::none("no `mod` line leads to it from a crate's root"),
+            };
+        };
+        let place =
+            |package: &Package<'_>| Some(Place { file: package.manifest.file.path.clone(), line: 1, column: 1 });
+        let target = &package.targets[module.target];
+        match (target.left_out, self.left_out_by(package)) {
+            (Some(reason), _) => Selection::none(reason).because_of(place(package)),
+            (_, Some(root)) => Selection::none("its package is no member of the workspace").because_of(place(root)),
+            _ => Selection::by(RUNNER, format!("it is part of the {} target `{}`", target.kind, target.name)),
+        }
+    }
+
+    fn collect(&self, file: &File, as_path: &FilePath) -> Collected {
+        match (self.outline(file), self.declarations(&file.path), self.sources.snapshot.file(&file.path)) {
+            (Err(why), ..) => Collected::refused(as_path, why),
+            (_, Some(declarations), _) => collect::collect(self, declarations, as_path),
+            (Ok(outline), _, Some(file)) => collect::collect(self, &Declarations::of(self, file, outline), as_path),
+            _ => Collected::default(),
+        }
+    }
+
+    fn diagnostics(&self) -> Vec<Diagnostic> {
+        let broken = |Package { manifest, .. }: &Package<'_>| {
+            let message =
+                format!("Cargo's defaults are assumed, since it cannot be read: {}", manifest.error.as_ref()?);
+            Some(Diagnostic::warning("unknown-config", &manifest.file.path, None, message))
+        };
+        self.packages.iter().filter_map(broken).collect()
+    }
+
+    fn tree(&self, file: &File) -> Option<&Tree> {
+        self.outline(file).ok()?.tree().ok()
+    }
+
+    fn detail(&self, test: &Test) -> Detail {
+        checks::detail(self, test).unwrap_or_default()
+    }
+
+    fn helper_users(&self, changed: &[FilePath]) -> Vec<FilePath> {
+        let is_ours = |path: &&FilePath| {
+            matches!(paths::extension(path), "rs" | "snap") || paths::file_name(path) == "Cargo.toml"
+        };
+        let touched: BTreeSet<_> = changed.iter().filter(is_ours).filter_map(|path| self.index_of(path)).collect();
+        let is_touched = |index: Option<usize>| index.is_some_and(|index| touched.contains(&index));
+        let users = self.packages.iter().enumerate().filter(|(index, package)| {
+            is_touched(Some(*index))
+                || package.root.is_some_and(|root| changed.contains(&self.packages[root].manifest.file.path))
+                || package
+                    .dependencies
+                    .iter()
+                    .any(|other| other.is_for_tests && is_touched(self.index_at(&other.folder)))
+        });
+        users.flat_map(|(_, package)| &package.files).map(|file| file.path.clone()).collect()
+    }
+
+    fn graph(&self, tests: &[&Test]) -> Graph {
+        graph::graph(self, tests)
+    }
+
+    fn runner_arguments(&self, _runner: &str, tests: &[&Test]) -> Vec<String> {
+        graph::runner_arguments(self, tests)
+    }
+}
+
+impl<'a> Workspace<'a> {
+    /// Whether a file lies at or below the folder of a crate's root, where a lost `mod` line could lead to it.
+    fn is_beside_module(&self, package: &Package<'a>, file: &File) -> bool {
+        package.targets.iter().any(|target| paths::below(paths::parent(&target.file.path), &file.path).is_some())
+    }
+
+    /// The workspace that a package lies in without being a member, in which case Cargo refuses to build it.
+    fn left_out_by(&self, package: &Package<'a>) -> Option<&Package<'a>> {
+        let root = &self.packages[package.root?];
+        let folder = package.manifest.folder;
+        let relative = paths::below(root.manifest.folder, folder)?;
+        let is_member = root
+            .manifest
+            .strings(&["workspace", "members"])
+            .any(|glob| fast_glob::glob_match(paths::join("", glob), relative));
+        let is_excluded =
+            || root.manifest.strings(&["workspace", "exclude"]).any(|glob| paths::glob_covers(glob, relative));
+        let is_needed =
+            || self.packages.iter().flat_map(|other| &other.dependencies).any(|other| other.folder == folder);
+        (!is_member && !is_excluded() && !is_needed()).then_some(root)
     }
 }

@@ -1,0 +1,316 @@
+//! The tests that `cargo test` finds in one file, and the functions that it passes over.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::attributes::{Attributes, in_tests, is_test_only};
+use super::declarations::{Declarations, Declared};
+use super::grammar::macro_name;
+use super::items::ItemKind;
+use super::modules::feature_term;
+use super::workspace::Workspace;
+use super::{RUNNER, tables};
+use crate::lang::exits::{Effect, Exits, Flow};
+use crate::lang::{Collected, expansion, explicit_ids};
+use crate::model::{
+    Condition, Diagnostic, FilePath, Guard, Handle, Origin, Place, Setting, Span, State, Suite, Test, Uncollected,
+};
+use crate::syntax::{Node, Tree};
+
+struct Collector<'w, 'a> {
+    workspace: &'w Workspace<'a>,
+    declarations: &'w Declarations<'a>,
+    path: &'w FilePath,
+    tree: &'a Tree,
+    /// What must hold for the file to be built.
+    built_if: Condition,
+    default_features: FxHashSet<String>,
+    /// How many tests each macro call declares, by where it starts.
+    tests_of_call: FxHashMap<u32, usize>,
+}
+
+pub fn collect<'a>(workspace: &Workspace<'a>, declarations: &Declarations<'a>, path: &FilePath) -> Collected {
+    let module = workspace.module_of(path);
+    let built_if = module.map_or(Condition::constant(true), |(_, module)| module.built_if.clone());
+    let is_for_tests = module.is_some_and(|(package, module)| package.targets[module.target].kind == "test");
+    let is_test_file = is_for_tests || is_test_only(&built_if);
+    let functions = declarations.all.iter().filter_map(|function| Some((function, verdict(function, is_test_file)?)));
+    let functions: Vec<_> = functions.collect();
+    let outline = declarations.outline;
+    let may_hide_tests = outline.fault.is_some() && (is_test_file || outline.text.contains("test]"));
+    if functions.is_empty() && declarations.unexpanded.is_empty() && !may_hide_tests {
+        return Collected::default();
+    }
+    let tree = match outline.tree() {
+        Ok(tree) => tree,
+        Err(why) => return Collected::refused(path, why),
+    };
+    let mut tests_of_call = FxHashMap::default();
+    for expansion in functions.iter().filter_map(|(function, _)| function.context.expansion.as_ref()) {
+        *tests_of_call.entry(expansion.call.range.start).or_default() += 1;
+    }
+    let features = module.map(|(package, _)| package.manifest.default_features()).unwrap_or_default();
+    let default_features = features.into_iter().map(feature_term).collect();
+    Collector { workspace, declarations, path, tree, built_if, default_features, tests_of_call }.all(functions)
+}
+
+/// When a function is a test, or the reason for one that only looks like it. `None` for anything else.
+fn verdict(function: &Declared<'_>, is_test_file: bool) -> Option<Result<Condition, &'static str>> {
+    let (context, ItemKind::Function { parameters, body, .. }) = (&function.context, &function.item.kind) else {
+        return None;
+    };
+    let is_test_if = if context.marks_tests { Condition::constant(true) } else { function.attributes().is_test_if() };
+    if !is_test_if.is_never() {
+        return Some(if context.is_in_function { Err("it is declared inside a function") } else { Ok(is_test_if) });
+    }
+    let has_rows = || {
+        function.attributes().named("case").next().is_some() && function.attributes().named("template").next().is_none()
+    };
+    let stands_alone = (parameters.is_empty() || has_rows()) && context.owner.is_none() && !context.is_in_function;
+    let is_among_tests =
+        || is_test_file || is_test_only(&context.built_if) || context.outline.slice(body).contains("assert");
+    let is_idle = || function.name() != "main" && !context.outline.mentions(function.name());
+    (stands_alone && !function.item.is_public && is_among_tests() && is_idle())
+        .then_some(Err("it has no `#[test]` attribute"))
+}
+
+impl<'a> Collector<'_, 'a> {
+    fn all(&self, functions: Vec<(&Declared<'a>, Result<Condition, &'static str>)>) -> Collected {
+        let mut collected = Collected::of(self.path, self.tree);
+        for call in &self.declarations.unexpanded {
+            let message = format!("its call of `{}!` cannot be expanded", self.declarations.outline.name(call));
+            collected.diagnostics.push(Diagnostic::error(
+                "macro-error",
+                self.path,
+                Some(self.tree.line(call.name.start)),
+                message,
+            ));
+        }
+        let mut modules = FxHashSet::default();
+        for (function, verdict) in functions {
+            let mut test = self.test(function);
+            let declared_if =
+                verdict.map(|is_test_if| self.settled(&self.built_if.clone().and(function.built_if()).and(is_test_if)));
+            match declared_if {
+                Ok(condition) if !condition.is_never() => {
+                    let path = &function.context.modules;
+                    modules.extend((1..=path.len()).map(|length| &path[..length]));
+                    test.declared_if = condition.unless_always();
+                    let expands = self.workspace.sources.options.expand_cases;
+                    expansion::add(&mut collected.tests, test, expands, |title, rank| {
+                        format!("{title}::case_{}", rank + 1)
+                    });
+                }
+                _ => {
+                    let reason = declared_if.err().unwrap_or("its `cfg` never holds").to_owned();
+                    collected.uncollected.push(Uncollected { test, reason, cause: None });
+                }
+            }
+        }
+        for module in self.declarations.all.iter().filter(|declared| matches!(declared.item.kind, ItemKind::Module(_)))
+        {
+            let path = [&module.context.modules[..], &[module.name()]].concat();
+            if modules.contains(&path[..]) {
+                let (path, span) = (path.into_iter().map(str::to_owned).collect(), self.span(&self.range(module)));
+                collected.suites.push(Suite { file: self.path.clone(), path, span, ..Suite::default() });
+            }
+        }
+        collected
+    }
+
+    /// A condition as a plain `cargo test` leaves it open.
+    fn settled(&self, condition: &Condition) -> Condition {
+        in_tests(&in_tests(condition).given(|term| self.default_features.contains(term)))
+    }
+
+    fn test(&self, function: &Declared<'a>) -> Test {
+        let (range, attributes) = (self.range(function), function.attributes());
+        let place = |offset| self.place(function.context.near(offset));
+        let block = self.workspace.block(function);
+        let handle = |node: Node<'_>| Handle { file: self.declarations.file.path.clone(), node: node.index() };
+        let declaration = self.tree.root().at(function.context.near(function.item.name.start));
+        let is_item = |node: &Node<'_>| matches!(node.kind(), "function_item" | "macro_invocation");
+        let declaration = declaration.ancestors().find(is_item).unwrap_or(declaration);
+        let mut guards = self.ignores(&attributes, &place);
+        let mut reading = block.map(|block| Exits::new(Body(self.path)).of_test(block)).unwrap_or_default();
+        for (guard, exit) in reading.guards.iter_mut().zip(block) {
+            if function.context.expansion.is_some() || !std::ptr::eq(exit.tree(), self.tree) {
+                guard.place = self.place(range.start);
+            }
+        }
+        guards.extend(reading.guards);
+        for panics in attributes.named("should_panic").filter(|panics| !is_of_one_case(&attributes, panics.offset)) {
+            // A test that ends in an assertion and still has to panic passes by failing.
+            if block.is_some_and(ends_in_assertion) && attributes.string(panics).is_none() {
+                let condition = self.settled(&panics.applies_if).unless_always();
+                guards.push(Guard {
+                    state: State::ExpectedToFail,
+                    condition,
+                    place: place(panics.offset),
+                    ..Guard::default()
+                });
+            }
+            reading.assertions += 1;
+        }
+        let comments = [range.start, function.context.near(function.item.range.start)]
+            .map(|start| self.tree.comments_above(start));
+        let among_attributes = self.tree.comments_in(range.start..function.context.near(function.item.name.start));
+        let comments: Vec<_> = comments.concat().into_iter().chain(among_attributes).collect();
+        Test {
+            runner: RUNNER.into(),
+            file: self.path.clone(),
+            suite_path: function.context.modules.iter().map(|module| (*module).to_owned()).collect(),
+            title: function.name().to_owned(),
+            span: self.span(&range),
+            body: block.map(|block| Node::body([block])),
+            has_empty_body: block.is_some_and(|block| block.child(0).is_none()),
+            guards,
+            timeout: timeout(&attributes),
+            expect_count: Some(reading.assertions),
+            cases: tables::cases(self.declarations, function, &|offset| self.place(offset)),
+            explicit_ids: explicit_ids::in_comments(&comments),
+            declaration: handle(declaration),
+            function: (declaration.kind() == "function_item").then(|| handle(declaration)),
+            ..Test::default()
+        }
+    }
+
+    fn ignores(&self, attributes: &Attributes<'_>, place: &dyn Fn(u32) -> Place) -> Vec<Guard> {
+        let row_at =
+            |offset| attributes.all.iter().find(|row| row.offset >= offset && tables::ROWS.contains(&row.name()));
+        let mut guards = vec![];
+        for attribute in &attributes.all {
+            let row = match attribute.name() {
+                "ignore" => row_at(attribute.offset).filter(|row| row.name() == "case"),
+                "test_case" if ignores_its_case(attributes, &attribute.rest) => Some(attribute),
+                _ => continue,
+            };
+            let label =
+                |row| tables::row(row, attributes).replace(" => ignore", " =>").replace(" => inconclusive", " =>");
+            let of_row =
+                row.map_or(Condition::constant(true), |row| Condition::term(format!("the case is {}", label(row))));
+            let condition = in_tests(&attribute.applies_if).and(of_row);
+            if !condition.is_never() {
+                guards.push(Guard {
+                    state: State::Skip,
+                    condition: condition.unless_always(),
+                    reason: attributes.string(attribute).filter(|_| attribute.name() == "ignore"),
+                    origin: Origin::Test,
+                    place: place(attribute.offset),
+                });
+            }
+        }
+        guards
+    }
+
+    /// The bytes of the file that stand for an item: itself, its name in a macro call that declares more, or the call.
+    fn range(&self, declared: &Declared<'_>) -> Range<u32> {
+        let (context, item) = (&declared.context, declared.item);
+        let in_file = |range: &Range<u32>| Some(context.in_file(range.start)?..context.in_file(range.end - 1)? + 1);
+        let Some(call) = context.expansion.as_ref().map(|expansion| expansion.call) else { return item.range.clone() };
+        let name = in_file(&item.name).filter(|_| self.tests_of_call.get(&call.range.start) != Some(&1));
+        in_file(&item.range).filter(|whole| whole.start < whole.end).or(name).unwrap_or(call.range.clone())
+    }
+
+    fn span(&self, range: &Range<u32>) -> Span {
+        let ((line_start, column_start), (line_end, column_end)) =
+            (self.tree.position(range.start), self.tree.position(range.end));
+        Span { line_start, line_end, column_start, column_end }
+    }
+
+    fn place(&self, offset: u32) -> Place {
+        let (line, column) = self.tree.position(offset);
+        Place { file: self.path.clone(), line, column }
+    }
+}
+
+impl<'a> Workspace<'a> {
+    /// A function's block. Where the tree around it is broken, the block is parsed by itself.
+    pub fn block(&self, function: &Declared<'a>) -> Option<Node<'a>> {
+        let (outline, ItemKind::Function { body, .. }) = (function.context.outline, &function.item.kind) else {
+            return None;
+        };
+        let is_body = |node: &Node<'_>| node.kind() == "block" && (node.start()..node.end()) == *body;
+        outline.tree().ok().map(|tree| tree.root().at(body.start)).filter(is_body).or_else(|| {
+            let alone =
+                self.sources.outline_of_text(format!("fn f() {}", outline.slice(body)), super::outline::Outline::of);
+            alone.ok()?.tree().ok()?.root().child(0)?.field("body")
+        })
+    }
+}
+
+/// rstest gives an attribute that stands before a `case` to that case alone.
+pub fn is_of_one_case(attributes: &Attributes<'_>, offset: u32) -> bool {
+    attributes.named("case").any(|case| case.offset > offset)
+}
+
+fn ignores_its_case(attributes: &Attributes<'_>, arguments: &Range<u32>) -> bool {
+    let tokens = attributes.outline.tokens(arguments);
+    let mut after_arrow = tokens.all().inner().skip_while(|tree| tree.head() != "=>").skip(1);
+    after_arrow.next().is_some_and(|word| matches!(word.head(), "ignore" | "inconclusive"))
+}
+
+/// rstest's `#[timeout(Duration::from_secs(2))]` or ntest's `#[timeout(2000)]`.
+fn timeout(attributes: &Attributes<'_>) -> Option<Setting> {
+    let written = attributes.outline.slice(&attributes.named("timeout").next()?.rest);
+    let number: u64 =
+        written.rsplit('(').next()?.trim_end_matches([')', ',', ' ', '\n']).trim().replace('_', "").parse().ok()?;
+    Some(Setting {
+        value: number.saturating_mul(if written.contains("from_secs") { 1000 } else { 1 }),
+        origin: Origin::Test,
+    })
+}
+
+fn is_assertion(node: Node<'_>) -> bool {
+    macro_name(node).is_some_and(|name| name.contains("assert"))
+}
+
+fn ends_in_assertion(block: Node<'_>) -> bool {
+    let last = block.children().last();
+    last.and_then(|last| if last.kind() == "expression_statement" { last.child(0) } else { Some(last) })
+        .is_some_and(is_assertion)
+}
+
+/// libtest has no call that skips, so a `return` is all that can turn a running test off.
+struct Body<'p>(&'p FilePath);
+
+impl<'t> Flow<'t> for Body<'_> {
+    type Function = Node<'t>;
+
+    fn code(&self, block: Node<'t>) -> Option<(&FilePath, Node<'t>)> {
+        Some((self.0, block))
+    }
+
+    fn effect(&self, _: Node<'t>, node: Node<'t>) -> Option<Effect<'t, Node<'t>>> {
+        if node.kind() == "return_expression" {
+            Some(Effect::Returns)
+        } else {
+            is_assertion(node).then_some(Effect::Asserts)
+        }
+    }
+
+    fn runs_if(&self, _: Node<'t>, node: Node<'t>, block: Node<'t>) -> Condition {
+        node.runs_if(block, &mut |parent, child| {
+            let is_optional =
+                matches!(parent.kind(), "match_arm" | "for_expression" | "while_expression" | "loop_expression")
+                    || parent.kind() == "let_declaration" && child.field_name() == "alternative"
+                    || parent.kind() == "block"
+                        && parent
+                            .tree()
+                            .node(child.index() - 1)
+                            .ancestors()
+                            .take_while(|outer| *outer != parent)
+                            .any(|outer| outer.kind() == "attribute_item");
+            is_optional.then(|| Condition::term(parent.kind()))
+        })
+    }
+
+    fn condition(&self, expression: Node<'t>) -> Condition {
+        expression.condition()
+    }
+
+    fn is_function(&self, node: Node<'t>) -> bool {
+        matches!(node.kind(), "closure_expression" | "function_item" | "async_block")
+    }
+}

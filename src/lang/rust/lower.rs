@@ -1,0 +1,352 @@
+//! Rust's syntax as the neutral `Code` from which assertions are read.
+
+use std::cell::Cell;
+
+use super::expand::expand;
+use super::grammar::{is_expression, macro_name, string_value};
+use super::items::macro_call;
+use super::names::Found;
+use super::outline::Outline;
+use super::patterns::{WRAPPERS, bindings, fits};
+use super::tokens::{Kind, Run, Tokens};
+use crate::lang::checks::{Code, Pattern};
+use crate::limits;
+use crate::model::{Shape, Value};
+use crate::syntax::Node;
+
+/// Methods that give the same value in another form.
+const CONVERSIONS: [&str; 12] = [
+    "as_bytes",
+    "as_deref",
+    "as_ref",
+    "as_slice",
+    "as_str",
+    "clone",
+    "cloned",
+    "copied",
+    "into",
+    "to_owned",
+    "to_string",
+    "to_vec",
+];
+const PANICS: [&str; 5] = ["bail", "panic", "todo", "unimplemented", "unreachable"];
+/// The assertions that need no expanding, whoever defines them. A `debug_` or `prop_` before them is dropped.
+const PLAIN_ASSERTIONS: [&str; 4] = ["assert", "assert_eq", "assert_ne", "assert_matches"];
+/// Holds a value that is needed twice.
+const HELD: &str = "_";
+
+/// Lowers the nodes of one function.
+#[derive(Clone, Copy)]
+pub struct Lower<'l, 'w, 'a> {
+    pub within: Found<'w, 'a>,
+    /// How many more macro calls may be expanded.
+    pub expansions: &'l Cell<usize>,
+    /// The macro call that the nodes came from, and how many deep it is.
+    pub site: Option<(Node<'a>, usize)>,
+}
+
+/// A word of the vocabulary, which no variable can hide.
+pub fn word<'a>(name: &str) -> Code<'a> {
+    Code::Literal(Value::name("assert").field(name))
+}
+
+impl<'a> Lower<'_, '_, 'a> {
+    pub fn code(self, node: Node<'a>) -> Code<'a> {
+        let (field, first, at) =
+            (|name| self.optional(node.field(name)), || self.optional(node.child(0)), self.at(node));
+        match node.kind() {
+            "identifier" if node.text() == "None" => Code::literal(Shape::Null),
+            "identifier" | "self" | "super" | "crate" | "type_identifier" => Code::Name(node.text().to_owned(), at),
+            "boolean_literal" => Code::literal(Shape::Bool(node.text() == "true")),
+            "integer_literal" | "float_literal" if node.text().starts_with(|c: char| c.is_ascii_digit()) => {
+                Code::number(node.text())
+            }
+            "string_literal" | "raw_string_literal" => {
+                string_value(node.text().trim_start_matches(['b', 'c'])).map_or(Code::NOTHING, Code::text)
+            }
+            "scoped_identifier" | "scoped_type_identifier" if node.field("path").is_some() => {
+                field("path").field(node.field("name").map_or("", Node::text), at)
+            }
+            "generic_type" => field("type"),
+            "generic_function" => field("function"),
+            "field_expression" => field("value").field(node.field("field").map_or("", Node::text), at),
+            "index_expression" => Code::Index(Box::new(first()), Box::new(self.optional(node.child(1)))),
+            "reference_expression" | "type_cast_expression" => field("value"),
+            "expression_statement" | "await_expression" | "unsafe_block" | "else_clause" => first(),
+            "try_expression" => self.unwrapped(first(), "unwrap", at),
+            "unary_expression" | "binary_expression" => match node.operation() {
+                Some((None, "*", operand)) => self.code(operand),
+                Some((left, operator, right)) => {
+                    Code::operation(operator, left.into_iter().chain([right]).map(|side| self.code(side)))
+                }
+                None => Code::NOTHING,
+            },
+            "assignment_expression" => Code::Assign(Box::new(field("left")), Box::new(field("right"))),
+            "compound_assignment_expr" => Code::Assign(
+                Box::new(field("left")),
+                Box::new(Code::operation(node.kind(), [field("left"), field("right")])),
+            ),
+            "array_expression" if node.field("length").is_some() => Code::other(node, |child| self.code(child)),
+            "array_expression" | "tuple_expression" => Code::List(self.all(node), node),
+            "struct_expression" => self.record(node),
+            "call_expression" | "macro_invocation" => match macro_name(node) {
+                Some(name) => self.macro_call(name, node),
+                None => self.call(node),
+            },
+            "closure_expression" | "function_item" => self.function(node.field("parameters"), field("body")),
+            "async_block" if node.descendants().any(|inner| inner.kind() == "return_expression") => {
+                self.function(None, first())
+            }
+            "async_block" => first(),
+            "block" => self.block(node),
+            "if_expression" => self.branch(node.field("condition"), field("consequence"), field("alternative")),
+            "match_expression" => self.arms(node),
+            "for_expression" => Code::Loop(
+                node.field("pattern").map_or(Pattern::Ignored, bindings),
+                Box::new(field("value")),
+                Box::new(field("body")),
+            ),
+            "while_expression" | "loop_expression" => {
+                let mut turn = vec![];
+                let condition = node.field("condition").map(|condition| self.condition(condition, &mut turn));
+                turn.extend(condition.into_iter().chain([field("body")]));
+                Code::Loop(Pattern::Ignored, Box::new(Code::NOTHING), Box::new(Code::Block(turn)))
+            }
+            // A test that returns an error fails.
+            "return_expression" if self.is_error_of_test(node) => Code::Throw(Box::new(first()), at),
+            "return_expression" => Code::Return(Box::new(first())),
+            "break_expression" | "continue_expression" => Code::Leave,
+            "attribute_item" | "use_declaration" | "macro_definition" | "empty_statement" => Code::NOTHING,
+            kind if kind.ends_with("_item") => Code::NOTHING,
+            _ => Code::other(node, |child| self.code(child)),
+        }
+    }
+
+    fn at(self, node: Node<'a>) -> Node<'a> {
+        self.site.map_or(node, |(call, _)| call)
+    }
+
+    fn optional(self, node: Option<Node<'a>>) -> Code<'a> {
+        node.map_or(Code::NOTHING, |node| self.code(node))
+    }
+
+    fn all(self, list: Node<'a>) -> Vec<Code<'a>> {
+        list.children().filter(|item| item.kind() != "attribute_item").map(|item| self.code(item)).collect()
+    }
+
+    pub fn function(self, parameters: Option<Node<'a>>, body: Code<'a>) -> Code<'a> {
+        let all = parameters
+            .into_iter()
+            .flat_map(Node::parts)
+            .filter(|part| !matches!(part.kind(), "|" | "attribute_item" | "self_parameter"));
+        Code::function(
+            all.map(|parameter| bindings(parameter.field("pattern").unwrap_or(parameter))).collect(),
+            body,
+            false,
+        )
+    }
+
+    fn is_error_of_test(self, exit: Node<'a>) -> bool {
+        exit.child(0).is_some_and(|value| value.text().starts_with("Err("))
+            && !exit.ancestors().any(|outer| matches!(outer.kind(), "closure_expression" | "async_block"))
+            && exit.ancestors().filter(|outer| outer.kind() == "function_item").count() == 1
+            && !self.within.declared.attributes().is_test_if().is_never()
+    }
+
+    fn block(self, node: Node<'a>) -> Code<'a> {
+        let mut all = vec![];
+        // Items may be used before they are declared.
+        for item in node.children().filter(|item| matches!(item.kind(), "function_item" | "const_item" | "static_item"))
+        {
+            let name = Pattern::Name(item.field("name").map_or("", Node::text).to_owned());
+            all.push(Code::Bind(name, Box::new(self.code(item.field("value").unwrap_or(item)))));
+        }
+        for statement in node.children().filter(|statement| !statement.kind().ends_with("_item")) {
+            match (statement.kind(), statement.field("alternative")) {
+                ("let_declaration", Some(otherwise)) => {
+                    let condition = self.condition(statement, &mut all);
+                    all.push(Code::branch(
+                        condition,
+                        Code::NOTHING,
+                        self.code(otherwise),
+                        self.at(statement.field("pattern").unwrap_or(statement)),
+                    ));
+                }
+                ("let_declaration", None) => {
+                    let pattern = statement.field("pattern").map_or(Pattern::Ignored, bindings);
+                    all.push(Code::Bind(pattern, Box::new(self.optional(statement.field("value")))));
+                }
+                _ => all.push(self.code(statement)),
+            }
+        }
+        Code::Block(all)
+    }
+
+    /// A condition, after `before` has bound the names of its `let`s.
+    fn condition(self, node: Node<'a>, before: &mut Vec<Code<'a>>) -> Code<'a> {
+        match (node.kind(), node.field("pattern")) {
+            ("let_chain", _) => {
+                let parts: Vec<_> = node.children().map(|part| self.condition(part, before)).collect();
+                parts.into_iter().reduce(|a, b| Code::operation("&&", [a, b])).unwrap_or(Code::NOTHING)
+            }
+            ("let_condition" | "let_declaration", Some(pattern)) => {
+                let name = format!("{HELD}{}", before.len());
+                let held = Code::Name(name.clone(), self.at(node));
+                before.push(Code::Bind(Pattern::Name(name), Box::new(self.optional(node.field("value")))));
+                before.push(Code::Bind(bindings(pattern), Box::new(held.clone())));
+                fits(&held, pattern.text(), self.at(node))
+            }
+            _ => self.code(node),
+        }
+    }
+
+    fn branch(self, condition: Option<Node<'a>>, then: Code<'a>, otherwise: Code<'a>) -> Code<'a> {
+        let Some(node) = condition else { return then };
+        let mut all = vec![];
+        let condition = self.condition(node, &mut all);
+        all.push(Code::branch(condition, then, otherwise, self.at(node)));
+        Code::Block(all)
+    }
+
+    fn arms(self, node: Node<'a>) -> Code<'a> {
+        let held = Code::Name(HELD.into(), self.at(node));
+        let arms = node
+            .field("body")
+            .into_iter()
+            .flat_map(Node::children)
+            .filter_map(|arm| arm.field("pattern").zip(arm.field("value")));
+        let arms: Vec<_> = arms.collect();
+        let body = |(pattern, value): &(Node<'a>, Node<'a>)| {
+            Code::Block(vec![Code::Bind(bindings(*pattern), Box::new(held.clone())), self.code(*value)])
+        };
+        // The arms cover every value, so the last needs no condition.
+        let choice = match arms.split_last() {
+            Some((last, others)) if arms.len() <= limits::NESTING / 8 => {
+                others.iter().rev().fold(body(last), |otherwise, arm| {
+                    Code::branch(fits(&held, arm.0.text(), self.at(arm.0)), body(arm), otherwise, self.at(arm.0))
+                })
+            }
+            _ => Code::NOTHING,
+        };
+        Code::Block(vec![Code::Bind(Pattern::Name(HELD.into()), Box::new(self.optional(node.field("value")))), choice])
+    }
+
+    fn record(self, node: Node<'a>) -> Code<'a> {
+        let Some(list) = node.field("body") else { return Code::NOTHING };
+        let entry = |field: Node<'a>| {
+            let value = field.field("value").or_else(|| field.children().last())?;
+            let key = if field.kind() == "base_field_initializer" {
+                "..."
+            } else {
+                field.field("field").unwrap_or(value).text()
+            };
+            Some((key.to_owned(), self.code(value)))
+        };
+        Code::Record(list.children().filter_map(entry).collect(), list)
+    }
+
+    fn call(self, node: Node<'a>) -> Code<'a> {
+        let Some((function, list)) = node.field("function").zip(node.field("arguments")) else { return Code::NOTHING };
+        let method = function.field("field").map(Node::text).zip(function.field("value"));
+        match (method, list.child(0), list.child(1)) {
+            (Some((name, receiver)), None, _) if CONVERSIONS.contains(&name) => self.code(receiver),
+            (Some(("unwrap" | "expect", receiver)), _, None) => {
+                self.unwrapped(self.code(receiver), "unwrap", self.at(node))
+            }
+            (Some(("unwrap_err" | "expect_err", receiver)), _, None) => {
+                self.unwrapped(self.code(receiver), "unwrap_err", self.at(node))
+            }
+            (None, Some(unit), None) if function.text() == "Ok" && unit.kind() == "unit_expression" => word("ok"),
+            (None, Some(only), None) if WRAPPERS.contains(&function.text()) || function.text() == "String::from" => {
+                self.code(only)
+            }
+            _ => self.code(function).call(self.all(list), self.at(node)),
+        }
+    }
+
+    /// `value`, after a check that stands in for a lost assertion but is none itself.
+    fn unwrapped(self, value: Code<'a>, check: &str, at: Node<'a>) -> Code<'a> {
+        let held = Code::Name(HELD.into(), at);
+        let check = Code::operation("check", [word(check).call(vec![held.clone()], at)]);
+        Code::Block(vec![Code::Bind(Pattern::Name(HELD.into()), Box::new(value)), check, held])
+    }
+
+    fn macro_call(self, written: &str, node: Node<'a>) -> Code<'a> {
+        let Some(list) = node.children().last() else { return Code::NOTHING };
+        let (name, at) = (written.trim_start_matches("debug_").trim_start_matches("prop_"), self.at(node));
+        let tokens = Tokens::of(list.text());
+        if !PLAIN_ASSERTIONS.contains(&name)
+            && let Some(definition) = self.within.helper_macro(written)
+            && let Some(output) =
+                expand(definition.outline.tokens(&definition.rules.tokens).all(), tokens.all().inner())
+        {
+            return self.text(&output.text, node);
+        }
+        if list.kind() == "token_tree" {
+            return self.tokens(written, tokens.all().inner(), node);
+        }
+        let (first, second) = (|| self.optional(list.child(0)), list.child(1).map_or("_", Node::text));
+        let matched = || {
+            Code::Block(vec![
+                Code::Bind(Pattern::Name(HELD.into()), Box::new(first())),
+                fits(&Code::Name(HELD.into(), at), second, at),
+            ])
+        };
+        match name {
+            "assert" | "ensure" => Code::Assert(Box::new(first()), at),
+            "assert_matches" => Code::Assert(Box::new(matched()), at),
+            "matches" => matched(),
+            "vec" => Code::List(self.all(list), list),
+            "dbg" => first(),
+            _ if PANICS.contains(&name) => Code::Throw(Box::new(Code::NOTHING), at),
+            _ if name.ends_with("_snapshot") => {
+                let inline =
+                    list.children().find_map(|argument| string_value(argument.text().strip_prefix('@')?.trim_start()));
+                let subject = list.children().find(|argument| !argument.kind().ends_with("_literal")).or(list.child(0));
+                word("snapshot").call([self.optional(subject)].into_iter().chain(inline.map(Code::text)).collect(), at)
+            }
+            _ if name.contains("assert") => word(name).call(self.all(list), at),
+            _ => Code::operation(name, self.all(list)),
+        }
+    }
+
+    /// A macro from elsewhere: its arguments if they are expressions, and else the assertions written in them.
+    fn tokens(self, name: &str, tokens: Run<'_>, node: Node<'a>) -> Code<'a> {
+        let text = || Code::Literal(Value::name(tokens.print()));
+        if name.contains("assert") {
+            return word(name).call(vec![text()], self.at(node));
+        }
+        let has_calls =
+            tokens.suffixes().any(|next| next.kind() == Some(Kind::Word) && matches!(next.rest().head(), "(" | "!"));
+        if has_calls && tokens.arguments().all(is_expression) && !node.text().ends_with('}') {
+            return Code::operation(name, [self.text(&format!("({}\n)", tokens.text()), node)]);
+        }
+        let mut end = 0;
+        let assertions = tokens
+            .suffixes()
+            .filter(|next| next.kind() == Some(Kind::Word) && next.head().contains("assert"))
+            .filter_map(|start| {
+                let mut rest = start;
+                macro_call(&mut rest).filter(|_| start.start() >= end)?;
+                end = start.before(rest).range().end;
+                Some(self.text(start.before(rest).text(), node))
+            });
+        Code::operation(name, assertions.chain([text()]).collect::<Vec<_>>())
+    }
+
+    /// Statements that the macro call `node` gave.
+    fn text(self, statements: &str, node: Node<'a>) -> Code<'a> {
+        let depth = self.site.map_or(0, |(_, depth)| depth + 1);
+        self.expansions.set(if depth < 8 * limits::HELPER_DEPTH {
+            self.expansions.get().saturating_sub(1 + statements.len() / 1024)
+        } else {
+            0
+        });
+        let parse = || {
+            let outline =
+                self.within.workspace.sources.outline_of_text(format!("fn f() {{{statements}\n}}"), Outline::of);
+            outline.ok()?.tree().ok()?.root().child(0)?.field("body")
+        };
+        Self { site: Some((self.at(node), depth)), ..self }.optional((self.expansions.get() > 0).then(parse).flatten())
+    }
+}
