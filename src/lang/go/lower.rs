@@ -247,14 +247,15 @@ impl<'a> Lower<'a> {
             let clause = head.filter(|head| head.kind() == "for_clause");
             let update = clause.and_then(|clause| clause.field("update"));
             let condition = self.optional(clause.map_or(head, |clause| clause.field("condition")));
-            let turns = Code::Loop(Pattern::Ignored, Box::new(condition), Box::new(self.block(update, vec![body])));
+            let turns =
+                Code::Loop(Pattern::List(vec![]), Box::new(condition), Box::new(self.block(update, vec![body])));
             return self.block(clause.and_then(|clause| clause.field("initializer")), vec![turns]);
         };
         let mut names = items(clause.field("left"));
         let (key, value) = (names.next(), names.next());
         let key = Code::Bind(pattern(key), Box::new(Code::operation("key", [])));
         Code::Loop(
-            pattern(value),
+            value.map_or(Pattern::List(vec![]), |value| pattern(Some(value))),
             Box::new(self.optional(clause.field("right"))),
             Box::new(Code::Block(vec![key, body])),
         )
@@ -262,7 +263,7 @@ impl<'a> Lower<'a> {
 }
 
 fn pattern<'a>(name: Option<Node<'_>>) -> Pattern<'a> {
-    name.map_or(Pattern::Ignored, |name| Pattern::Name(name.text().to_owned()))
+    name.filter(|name| name.text() != "_").map_or(Pattern::Ignored, |name| Pattern::Name(name.text().to_owned()))
 }
 
 /// `cmp.Diff(want, got)`, which is empty when the two are equal.

@@ -110,7 +110,7 @@ impl<'a> Lower<'_, '_, 'a> {
                 let mut turn = vec![];
                 let condition = node.field("condition").map(|condition| self.condition(condition, &mut turn));
                 turn.extend(condition.into_iter().chain([field("body")]));
-                Code::Loop(Pattern::Ignored, Box::new(Code::NOTHING), Box::new(Code::Block(turn)))
+                Code::Loop(Pattern::List(vec![]), Box::new(Code::NOTHING), Box::new(Code::Block(turn)))
             }
             // A test that returns an error fails.
             "return_expression" if self.is_error_of_test(node) => Code::Throw(Box::new(first()), at),

@@ -21,6 +21,8 @@ mod workspace;
 use std::collections::BTreeSet;
 
 use declarations::Declarations;
+use items::ItemKind;
+use names::Found;
 use workspace::{Package, Workspace};
 
 use super::{Collected, Language, Project, Selection, Sources};
@@ -93,20 +95,35 @@ impl Project for Workspace<'_> {
     }
 
     fn helper_users(&self, changed: &[FilePath]) -> Vec<FilePath> {
-        let is_ours = |path: &&FilePath| {
-            matches!(paths::extension(path), "rs" | "snap") || paths::file_name(path) == "Cargo.toml"
-        };
-        let touched: BTreeSet<_> = changed.iter().filter(is_ours).filter_map(|path| self.index_of(path)).collect();
-        let is_touched = |index: Option<usize>| index.is_some_and(|index| touched.contains(&index));
-        let users = self.packages.iter().enumerate().filter(|(index, package)| {
-            is_touched(Some(*index))
-                || package.root.is_some_and(|root| changed.contains(&self.packages[root].manifest.file.path))
-                || package
-                    .dependencies
-                    .iter()
-                    .any(|other| other.is_for_tests && is_touched(self.index_at(&other.folder)))
-        });
-        users.flat_map(|(_, package)| &package.files).map(|file| file.path.clone()).collect()
+        let mut users = BTreeSet::new();
+        let mut packages = BTreeSet::new();
+        for path in changed {
+            let Some(index) = self.index_of(path) else { continue };
+            if paths::file_name(path) == "Cargo.toml" || self.offers_helpers(path) {
+                packages.insert(index);
+            } else if path.ends_with(".snap") {
+                let folder = paths::parent(paths::parent(path));
+                users.extend(
+                    self.packages[index]
+                        .files
+                        .iter()
+                        .map(|file| &*file.path)
+                        .filter(|file| paths::parent(file) == folder),
+                );
+            } else if path.ends_with(".rs")
+                && let Some((package, _)) = self.module_of(path)
+            {
+                users.extend(self.modules(package).below(path));
+            }
+        }
+        let is_changed = |index: Option<usize>| index.is_some_and(|index| packages.contains(&index));
+        for (index, package) in self.packages.iter().enumerate() {
+            let mut dependencies = package.dependencies.iter().map(|other| self.index_at(&other.folder));
+            if is_changed(Some(index)) || is_changed(package.root) || dependencies.any(is_changed) {
+                users.extend(package.files.iter().map(|file| &*file.path));
+            }
+        }
+        users.into_iter().map(Into::into).collect()
     }
 
     fn graph(&self, tests: &[&Test]) -> Graph {
@@ -119,6 +136,18 @@ impl Project for Workspace<'_> {
 }
 
 impl<'a> Workspace<'a> {
+    /// Whether the tests of any file may call what this one declares: a macro, or a function for tests alone.
+    fn offers_helpers(&self, path: &str) -> bool {
+        let Some(file) = self.declarations(path) else { return false };
+        file.all.iter().any(|declared| match &declared.item.kind {
+            ItemKind::MacroRules(_) => declared.context.modules.is_empty() && !declared.context.is_in_function,
+            ItemKind::Function { .. } | ItemKind::Constant => {
+                declared.item.is_public && Found { workspace: self, file, declared }.is_test_code()
+            }
+            _ => false,
+        })
+    }
+
     /// Whether a file lies at or below the folder of a crate's root, where a lost `mod` line could lead to it.
     fn is_beside_module(&self, package: &Package<'a>, file: &File) -> bool {
         package.targets.iter().any(|target| paths::below(paths::parent(&target.file.path), &file.path).is_some())

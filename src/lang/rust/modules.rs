@@ -139,6 +139,13 @@ impl<'a> Workspace<'a> {
 }
 
 impl<'a> Modules<'a> {
+    /// The files that one leads to through `mod` lines, at any depth.
+    pub fn below(&self, path: &str) -> Vec<&'a str> {
+        let parent = |file: &&'a str| Some(&*self.files.get(file)?.parent.as_ref()?.0.path);
+        let is_below = |file: &&'a str| std::iter::successors(parent(file), parent).any(|outer| outer == path);
+        self.files.keys().copied().filter(is_below).collect()
+    }
+
     /// Whether this route to a file is the first, or builds its tests in more cases than those before.
     fn enter(&mut self, visit: &Visit<'a>, is_tested: bool) -> bool {
         let Some(known) = self.files.get_mut(&*visit.file.path) else {

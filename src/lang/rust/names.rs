@@ -110,7 +110,7 @@ impl<'w, 'a> Search<'w, 'a> {
             file.named(name).filter(|declared| declared.context.modules == *names && declared.context.owner.is_none())
         };
         let (name, rest) = (path[0], &path[1..]);
-        let found = here(name).chain(here("*")).find_map(|declared| match &declared.item.kind {
+        here(name).chain(here("*")).find_map(|declared| match &declared.item.kind {
             ItemKind::Use(imports) => imports.iter().find_map(|import| {
                 let rest = if import.name == "*" { path } else { (import.name == name).then_some(rest)? };
                 let full: Vec<_> = import.path.iter().map(String::as_str).chain(rest.iter().copied()).collect();
@@ -143,8 +143,7 @@ impl<'w, 'a> Search<'w, 'a> {
                 Some(Found { workspace, file, declared })
             }
             _ => None,
-        });
-        found
+        })
     }
 
     fn parent(&self, Module(file, mut names): Module<'w, 'a>) -> Option<Module<'w, 'a>> {
