@@ -19,4 +19,5 @@ mod lang_swift;
 mod mcp;
 mod results;
 mod scan;
+mod scan_command;
 mod support;
