@@ -11,6 +11,8 @@ pub mod record;
 mod report;
 pub mod results;
 pub mod saved;
+#[cfg(test)]
+mod schemas;
 
 use std::borrow::Cow;
 use std::io::{self, Write};
