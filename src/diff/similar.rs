@@ -20,9 +20,9 @@ const TITLE_LEAD: f32 = 0.03;
 /// The score that a pair with two titles needs.
 const SIMILAR: f32 = 0.5;
 /// How far it must be ahead of the next, on both sides.
-const LEAD: f32 = 0.08;
+const LEAD: f32 = 0.05;
 /// The same between a plain test and a table, whose rows may each have been a test.
-const LEAD_OVER_ROWS: f32 = 0.25;
+const LEAD_OVER_ROWS: f32 = 0.15;
 
 pub fn pair<T: Listed>(matcher: &mut Matcher<'_, T>) {
     let open = matcher.open();

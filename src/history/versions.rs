@@ -7,9 +7,9 @@ use git2::Oid;
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
-use crate::lang::{Outlines, Sources};
+use crate::lang::{Collected, Outlines, Sources};
 use crate::model::{Discovery, FilePath, Inventory, ScanOptions};
-use crate::scan::Scan;
+use crate::scan::{Scan, nesting};
 use crate::snapshot::{Repository, Snapshot};
 
 pub struct Versions<'a> {
@@ -35,8 +35,10 @@ impl<'a> Versions<'a> {
         let snapshot = self.repository.commit(commit)?;
         let found = self.inventory(&snapshot, Some([path.clone()].into()), |scan| {
             let found = snapshot.file(path).map(|file| scan.collect(file, path)).unwrap_or_default();
-            let (tests, uncollected, diagnostics) = (found.tests, found.uncollected, found.diagnostics);
-            Inventory { tests, uncollected, diagnostics, ..Inventory::default() }
+            let Collected { tests, suites, uncollected, diagnostics } = found;
+            let mut inventory = Inventory { tests, suites, uncollected, diagnostics, ..Inventory::default() };
+            nesting::assign(&mut inventory);
+            inventory
         });
         Ok(files().entry(key).or_insert(Arc::new(found)).clone())
     }

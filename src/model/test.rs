@@ -183,6 +183,9 @@ pub struct Handle {
 pub struct Test {
     /// Set by the scan, never by a language.
     pub id: Hash,
+    /// Of the nearest suite and, for a subtest, of its parent. Set by the scan too.
+    pub suite_id: Option<Hash>,
+    pub parent_id: Option<Hash>,
     pub runner: Arc<str>,
     /// The file through which the runner collects the test.
     pub file: FilePath,
@@ -263,6 +266,7 @@ impl Test {
 pub struct Suite {
     /// Set by the scan, never by a language.
     pub id: Hash,
+    pub parent_id: Option<Hash>,
     pub file: FilePath,
     /// Outermost first, its own title last.
     pub path: Vec<String>,

@@ -2,6 +2,7 @@
 
 mod filter;
 mod ids;
+pub mod nesting;
 mod source;
 
 use std::collections::BTreeSet;
@@ -123,6 +124,7 @@ impl<'a> Scan<'a> {
             inventory.diagnostics.extend(collected.diagnostics);
         }
         ids::separate_in_packages(&mut inventory.tests);
+        nesting::assign(&mut inventory);
         inventory.diagnostics.extend(self.projects().flat_map(Project::diagnostics));
         inventory.diagnostics.extend(ids::contested(&inventory.tests));
         match links_file::read(self.sources.snapshot) {

@@ -223,6 +223,8 @@ impl<'a> File<'a> {
 #[serde(rename_all = "camelCase")]
 pub struct Suite<'a> {
     id: Hex,
+    /// Of the suite around it.
+    parent_id: Option<Hex>,
     #[serde(flatten)]
     location: Location<'a>,
     title: &'a str,
@@ -240,6 +242,7 @@ impl<'a> Suite<'a> {
         let title = suite.path.last().map_or("", String::as_str);
         Self {
             id: Hex(suite.id),
+            parent_id: suite.parent_id.map(Hex),
             location: Location::of(&suite.file, suite.span),
             title,
             title_without_tags: plain_title(title, suite.has_tags_in_titles),

@@ -29,6 +29,10 @@ pub struct Record<'a> {
     /// Those places, each as `file:line`.
     #[serde(skip_serializing_if = "Option::is_none")]
     unfollowed_dependencies: Option<Streamed<'a, Unfollowed, String>>,
+    /// Of the nearest suite.
+    suite_id: Option<Hex>,
+    /// Of the test around a subtest.
+    parent_test_id: Option<Hex>,
     #[serde(flatten)]
     name: Name<'a>,
     #[serde(flatten)]
@@ -60,6 +64,8 @@ impl<'a> Record<'a> {
             dependencies: test.dependencies.as_ref().map(|reached| &*reached.files),
             has_unfollowed_dependencies: unfollowed.map(|places| !places.is_empty()),
             unfollowed_dependencies: unfollowed.map(|places| Streamed(places, |at| format!("{}:{}", at.file, at.line))),
+            suite_id: test.suite_id.map(Hex),
+            parent_test_id: test.parent_id.map(Hex),
             name: Name::of(test),
             location: Location::of(&test.file, test.span),
             declared_at: test.declared_at.as_ref().map(Position::of),

@@ -122,3 +122,15 @@ fn a_wrong_flag_says_what_is_right() {
         assert!(output.status.code() == Some(2) && stderr(&output).contains(expected), "{}", stderr(&output));
     }
 }
+
+#[test]
+fn ids_follow_the_published_recipe_and_point_at_what_is_around() {
+    let text = "import { describe, it } from 'node:test'
+        describe('price alerts', () => { it('notifies when the price crosses above the alert', () => {}) })
+        describe('price alerts', () => { it('rings', (t) => { t.test('twice', () => {}) }) })";
+    let inventory = Repo::with(&[("tests/alerts.spec.ts", text)]).json(&["scan", "tests"]);
+    let (tests, suites) = (&inventory["tests"], &inventory["suites"]);
+    assert_eq!(tests[0]["id"], "006bcf2289191aef");
+    assert_eq!([0, 1, 2].map(|at| &tests[at]["suiteId"]), [0, 1, 1].map(|at| &suites[at]["id"]));
+    assert_eq!([&tests[1]["parentTestId"], &tests[2]["parentTestId"]], [&Value::Null, &tests[1]["id"]]);
+}
