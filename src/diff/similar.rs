@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::bodies::telling_body;
 use super::likeness::{Likeness, Profiles, percent};
-use super::matcher::{At, Couple, Entry, Favourite, Matcher, favourites};
+use super::matcher::{Couple, Entry, Favourite, Group, Matcher, favourites};
 use super::surroundings::Surroundings;
 use super::{candidates, words};
 use crate::model::{Listed, Match, MatchedBy};
@@ -12,17 +12,30 @@ use crate::model::{Listed, Match, MatchedBy};
 /// Each new pair settles its neighbours and rivals, so the steps repeat, but only so often.
 const ROUNDS: usize = 6;
 
-/// The likeness that bodies need under one title: in one suite or its successor, in one file, or anywhere.
-const LIKE_BODY: [f32; 3] = [0.0, 0.3, 0.4];
-/// How far a pair with one title must be ahead of the next.
-const TITLE_LEAD: f32 = 0.03;
+/// What a pair needs, which depends on how far apart its two tests are.
+struct Bar {
+    /// The likeness of the bodies under one title.
+    like_body: f32,
+    /// What its score counts for against its rivals'.
+    weight: f32,
+    /// How far it must be ahead of the next, on both sides.
+    lead: f32,
+}
 
+/// In one suite, in one file, and anywhere.
+const BARS: [Bar; 3] = [
+    Bar { like_body: 0.0, weight: 1.0, lead: 0.05 },
+    Bar { like_body: 0.3, weight: 0.88, lead: 0.07 },
+    Bar { like_body: 0.4, weight: 0.8, lead: 0.12 },
+];
+/// The lead of a pair with one title.
+const TITLE_LEAD: f32 = 0.03;
+/// The lead of a plain test and a table, whose rows may each have been a test.
+const LEAD_OVER_ROWS: f32 = 0.15;
 /// The score that a pair with two titles needs.
 const SIMILAR: f32 = 0.5;
-/// How far it must be ahead of the next, on both sides.
-const LEAD: f32 = 0.05;
-/// The same between a plain test and a table, whose rows may each have been a test.
-const LEAD_OVER_ROWS: f32 = 0.15;
+/// What the likeness of its titles and bodies must add up to, so that standing in another's place is never enough.
+const IN_COMMON: f32 = 0.8;
 
 pub fn pair<T: Listed>(matcher: &mut Matcher<'_, T>) {
     let open = matcher.open();
@@ -40,8 +53,11 @@ pub fn pair<T: Listed>(matcher: &mut Matcher<'_, T>) {
     for _ in 0..ROUNDS {
         let paired = matcher.pairs.len();
         for key in steps {
-            let found = Judge::new(matcher, &profiles).by_title(key);
-            record(matcher, found, MatchedBy::Title);
+            let groups = matcher.groups(&open, |entry| Some(key(entry)));
+            if !groups.is_empty() {
+                let found = Judge::new(matcher, &profiles).by_title(&groups);
+                record(matcher, found, MatchedBy::Title);
+            }
         }
         let found = Judge::new(matcher, &profiles).by_similarity();
         record(matcher, found, MatchedBy::Similarity);
@@ -61,21 +77,19 @@ struct Judge<'m, 'a, T> {
     matcher: &'m Matcher<'a, T>,
     profiles: &'m Profiles,
     around: Surroundings,
-    open: Vec<At>,
 }
 
 impl<'m, 'a, T: Listed> Judge<'m, 'a, T> {
     fn new(matcher: &'m Matcher<'a, T>, profiles: &'m Profiles) -> Self {
-        Self { matcher, profiles, around: Surroundings::of(matcher), open: matcher.open() }
+        Self { matcher, profiles, around: Surroundings::of(matcher) }
     }
 
-    fn by_title(&self, key: &dyn Fn(&Entry<'_, T>) -> u64) -> Vec<Favourite> {
-        let groups = self.matcher.groups(&self.open, |entry| Some(key(entry)));
+    fn by_title(&self, groups: &[Group]) -> Vec<Favourite> {
         let couples: Vec<_> = groups.iter().flat_map(|group| self.matcher.couples(group)).collect();
         let score = |couple: &Couple| {
             let (likeness, distance) = (self.likeness(*couple), self.distance(*couple));
             let is_alike = match likeness.body {
-                Some(body) => body >= LIKE_BODY[distance],
+                Some(body) => body >= BARS[distance].like_body,
                 None => distance < 2 && self.lack_bodies(*couple),
             };
             let score = 0.6 * likeness.body.unwrap_or(0.5) + 0.25 * likeness.suites + 0.075 * (2 - distance) as f32;
@@ -87,12 +101,15 @@ impl<'m, 'a, T: Listed> Judge<'m, 'a, T> {
     }
 
     fn by_similarity(&self) -> Vec<Favourite> {
-        let couples = candidates::among(self.matcher, &self.open, self.profiles, &self.around);
-        let scored: Vec<_> = couples.par_iter().map(|couple| (*couple, self.similarity(*couple))).collect();
-        let mut found = favourites(&scored);
-        found.retain(|Favourite { couple, score, lead }| {
+        let couples = candidates::among(self.matcher, &self.matcher.open(), self.profiles, &self.around);
+        let weighed = |couple: &Couple| (*couple, self.similarity(*couple) * BARS[self.distance(*couple)].weight);
+        let mut found = favourites(&couples.par_iter().map(weighed).collect::<Vec<_>>());
+        found.retain_mut(|Favourite { couple, score, lead }| {
             let [old, new] = couple.map(|at| self.matcher.test(at).cases().is_some());
-            *score >= SIMILAR && *lead >= if old == new { LEAD } else { LEAD_OVER_ROWS }
+            let Likeness { title, body, .. } = self.likeness(*couple);
+            *score = self.similarity(*couple);
+            let is_ahead = *lead >= if old == new { BARS[self.distance(*couple)].lead } else { LEAD_OVER_ROWS };
+            is_ahead && *score >= SIMILAR && title + body.unwrap_or(0.0) >= IN_COMMON
         });
         found
     }
@@ -101,14 +118,13 @@ impl<'m, 'a, T: Listed> Judge<'m, 'a, T> {
         let Likeness { title, body, .. } = self.likeness(couple);
         let (nearness, distance) = (self.around.nearness(couple), self.distance(couple));
         let has_twin = couple.iter().any(|at| self.around.bearings(*at).is_empty());
-        let score = match body {
+        match body {
             // A body that several have cannot say which of them this is.
             Some(body) if has_twin => 0.3 * body + 0.55 * title,
             Some(body) => 0.5 * body + 0.35 * title + 0.15 * nearness,
             None if distance < 2 && self.lack_bodies(couple) => 0.6 * title + 0.1 * nearness,
             None => 0.0,
-        };
-        score * [1.0, 0.95, 0.85][distance]
+        }
     }
 
     /// As the profiles have it, and knowing that equal hashes are equal bodies.

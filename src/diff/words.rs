@@ -29,7 +29,7 @@ pub fn code(key: impl Hash) -> u64 {
     FxBuildHasher.hash_one(key)
 }
 
-/// A title without the source of its run-time parts and without an explicit id, which say how it is written.
+/// A title without what only says how it is written: the source of its run-time parts, an explicit id, extra spaces.
 pub fn plain(title: &str) -> String {
     let title = match title.split_once("(Tiden ID:").and_then(|(start, rest)| Some((start, rest.split_once(')')?.1))) {
         Some((start, end)) => &format!("{}{end}", start.trim_end()),
@@ -40,6 +40,7 @@ pub fn plain(title: &str) -> String {
         match c {
             '{' if depth > 0 || plain.ends_with('$') => depth += 1,
             '}' if depth > 0 => depth -= 1,
+            ' ' if plain.ends_with(' ') => {}
             _ if depth == 0 => plain.push(c),
             _ => {}
         }

@@ -78,17 +78,17 @@ impl Past<'_> {
     /// How a link writes the test that is or was called `old`, and the present one called `new`.
     pub fn ends(&self, old: &str, new: &str) -> Result<(String, String)> {
         on_workers(|| {
-            let into = match self.present_test(new)? {
-                Some(test) => test,
-                None => self.present_test(self.linked_onward(new))?.ok_or_else(|| self.no_such_test(new))?,
+            let into = match self.written_today(new)? {
+                Some(into) => into,
+                None if self.present_test(self.linked_onward(new))?.is_some() => new.to_owned(),
+                None => return Err(self.no_such_test(new)),
             };
-            let into = written(&into, &self.present_tests(Query(&into.name())));
-            if let Some(test) = self.present_test(old)? {
-                return Ok((written(&test, &self.present_tests(Query(&test.name()))), into));
+            if let Some(from) = self.written_today(old)? {
+                return Ok((from, into));
             }
             let Some(tip) = self.tip else { return Err(self.no_such_test(old)) };
             let old = self.linked_onward(old);
-            if old == into {
+            if old == self.linked_onward(&into) {
                 return Ok((into.clone(), into));
             }
             let committed =
@@ -103,7 +103,12 @@ impl Past<'_> {
 
     /// The last name that links lead to from this one.
     fn linked_onward<'n>(&'n self, name: &'n str) -> &'n str {
-        self.links_in_force().fold(name, |name, link| if link.from == name { &link.into } else { name })
+        let next = |name: &&str| self.links_in_force().find(|link| link.from == *name).map(|link| link.into.as_str());
+        std::iter::successors(Some(name), next).take(self.links.len() + 1).last().unwrap_or(name)
+    }
+
+    fn written_today(&self, name: &str) -> Result<Option<String>> {
+        Ok(self.present_test(name)?.map(|test| written(&test, &self.present_tests(Query(&test.name())))))
     }
 
     fn present_tests(&self, query: Query<'_>) -> Vec<Test> {
