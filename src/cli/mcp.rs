@@ -1,8 +1,19 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Serve the commands to a coding agent, over standard input and output
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example, as an entry in an MCP client's list of servers:
+  \"testdelta\": { \"command\": \"testdelta\", \"args\": [\"mcp\"] }")]
+pub struct Args {
+    /// The repository that every tool works on
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    repo: PathBuf,
+}
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<std::process::ExitCode> {
-        anyhow::bail!("this command is not built yet")
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        crate::mcp::serve(self.repo)?;
+        Ok(ExitCode::SUCCESS)
     }
 }

@@ -47,7 +47,10 @@ pub fn markdown(report: &Report, options: MarkdownOptions<'_>) -> String {
             Topic::Reached => "Their own text is as it was. `testdelta affected --why` lists them.\n".to_owned(),
             _ => page.list(listing),
         };
-        out += &fold(&words::topic(*topic, listing.count), &body);
+        // The line of totals already has the count of a list that got no room.
+        if !body.is_empty() {
+            out += &fold(&words::topic(*topic, listing.count), &body);
+        }
     }
     out
 }
@@ -93,14 +96,16 @@ impl Page<'_> {
         for (row, finding) in rows.iter().zip(findings) {
             out += &row[..row.len() - ROW_END.len()];
             if finding.tests.count > 1 {
-                out += &self.inner_list(&counted(finding.tests.count, "test"), &finding.tests);
+                out += &self.inner_list("Which tests", &finding.tests);
             }
             if finding.added.count > 0 {
                 out += &self.inner_list(&words::topic(Topic::Added, finding.added.count), &finding.added);
             }
             out += ROW_END;
         }
-        left_out(count, rows.len()).into_iter().fold(out, |out, rest| out + "\n" + &rest + "\n")
+        left_out(count, rows.len())
+            .into_iter()
+            .fold(out, |out, rest| out + "\n" + &rest + ". `testdelta compare --all` lists every finding.\n")
     }
 
     fn row(&self, finding: &Finding) -> String {
@@ -130,7 +135,8 @@ impl Page<'_> {
 
     fn list(&mut self, listing: &Listing) -> String {
         let lines = self.fitting(listing.entries.iter(), |page, entry| format!("- {}\n", page.entry(entry)));
-        lines.concat() + &left_out(listing.count, lines.len()).map(|rest| format!("- {rest}\n")).unwrap_or_default()
+        let rest = left_out(listing.count, lines.len()).filter(|_| !lines.is_empty());
+        lines.concat() + &rest.map(|rest| format!("- {rest}\n")).unwrap_or_default()
     }
 
     fn entry(&self, entry: &Entry) -> String {

@@ -10,6 +10,8 @@ mod markdown;
 mod results;
 mod sarif;
 mod terminal;
+#[cfg(test)]
+mod tests;
 pub mod words;
 
 pub use diff::diff_markdown;

@@ -46,7 +46,7 @@ fn message(silences: Silences, silenced: usize, is_whole: bool) -> Message {
     let (others, verb) = (counted(silenced, "other test"), if silenced == 1 { "stops" } else { "stop" });
     Message::new(match silences {
         Silences::Run if !is_whole => "Focused: every other test of the run stops running".to_owned(),
-        _ if silenced == 0 => "Focused: tests added beside it will not run".to_owned(),
+        _ if silenced == 0 => "Focused. No other test stops running yet".to_owned(),
         Silences::File => format!("Focused: {others} in this file {verb} running"),
         Silences::Run => format!("Focused: {others} {verb} running"),
     })
