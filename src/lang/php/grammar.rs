@@ -30,6 +30,7 @@ static RULES: Rules = Rules {
         "relative_scope",
         "string",
         "string_content",
+        "variable_name",
     ],
     form,
     operators: &["binary_expression", "unary_op_expression"],
@@ -62,7 +63,7 @@ fn form(node: Node<'_>) -> Form<'_> {
             Form::Text(double_quoted(&document(node.text())).into_owned().into())
         }
         "string_content" if is_below("heredoc_body") => Form::Word(node.text().trim_start().into()),
-        "string_content" => Form::Word(node.text().into()),
+        "string_content" | "variable_name" => Form::Word(node.text().into()),
         _ => Form::AsIs,
     }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::flow::Run;
-use super::grammar::{attributes, has_modifier, name_of};
+use super::grammar::{Call, attributes, has_modifier, name_of};
 use super::scope::{Member, Part, Scope, Source, Type, parameters};
 use super::traits::{Traits, tables};
 use super::{SWIFT_TESTING, XCTEST};
@@ -24,7 +24,7 @@ pub struct Collector<'s, 'a> {
     /// Where the runner is taken to find the file.
     path: &'s FilePath,
     expands: bool,
-    /// The names that the file uses, as against those that it only declares.
+    /// The functions of its own that the file calls.
     used: OnceCell<FxHashSet<&'a str>>,
     found: Collected,
 }
@@ -136,8 +136,10 @@ impl<'s, 'a> Collector<'s, 'a> {
     /// Whether a function that no runner calls is no helper either.
     fn reads_like_a_test(&self, function: Node<'a>) -> bool {
         let used = || {
-            let names = self.source.outline.tree.root().descendants().filter(|node| node.kind() == "simple_identifier");
-            names.filter(|name| name.field_name() != "name").map(name_of).collect()
+            let calls = self.source.outline.tree.root().descendants().filter_map(Call::of);
+            let is_own =
+                |call: &Call<'a>| call.receiver.is_none_or(|receiver| matches!(receiver.text(), "self" | "Self"));
+            calls.filter(is_own).map(|call| call.name).collect()
         };
         let looks_so = title(function).to_ascii_lowercase().contains("test")
             || ["XCTAssert", "#expect", "#require"].iter().any(|word| function.text().contains(word));
