@@ -9,6 +9,7 @@ mod go;
 mod js;
 mod php;
 mod python;
+mod recordings;
 mod rust;
 mod sources;
 mod swift;

@@ -5,7 +5,17 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 /// The words with which a line starts that declares a class or a function. A method has its visibility first.
-const OPENINGS: &[&str] = &["abstract", "class", "extends", "final", "function", "php", "readonly", "trait"];
+const OPENINGS: &[&str] = &[
+    "<?php",
+    "abstract class",
+    "class ",
+    "extends ",
+    "final class",
+    "final readonly",
+    "function ",
+    "readonly class",
+    "trait ",
+];
 
 #[derive(Default)]
 pub struct Glance {
@@ -23,11 +33,12 @@ impl Glance {
             let tokens = line.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '\\'));
             let words = tokens.filter(|word| !word.is_empty()).map(super::grammar::short_name);
             glance.words.extend(words.clone().map(code));
-            if !words.clone().next().is_some_and(|first| OPENINGS.contains(&first)) {
+            if !OPENINGS.iter().any(|opening| line.trim_start().starts_with(opening)) {
                 continue;
             }
             for (keyword, name) in words.clone().zip(words.skip(1)) {
                 match keyword {
+                    "function" if !line.contains(&format!("function {name}")) => {}
                     "class" | "trait" | "function" => glance.declared.push(name.to_owned()),
                     "extends" => glance.extended.push(name.to_owned()),
                     _ => {}

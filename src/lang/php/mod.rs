@@ -15,6 +15,7 @@ mod pest;
 mod phpunit;
 mod rows;
 mod scope;
+mod snapshots;
 mod vocabulary;
 
 use classes::{Classes, Lineage, Script, is_test_side};
@@ -97,11 +98,13 @@ impl Project for PhpProject<'_> {
     }
 
     fn detail(&self, test: &Test) -> Detail {
-        self.read(test).unwrap_or_default()
+        let mut detail = self.read(test).unwrap_or_default();
+        detail.snapshots.extend(snapshots::of(self.classes.sources.snapshot, test));
+        detail
     }
 
     fn helper_users(&self, changed: &[FilePath]) -> Vec<FilePath> {
-        self.users_of(changed)
+        changed.iter().filter_map(|path| snapshots::owner(path)).chain(self.users_of(changed)).collect()
     }
 
     fn graph(&self, tests: &[&Test]) -> Graph {

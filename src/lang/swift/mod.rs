@@ -12,6 +12,7 @@ mod lower;
 mod names;
 mod outline;
 mod scope;
+mod snapshots;
 mod stand_in;
 mod targets;
 mod traits;
@@ -83,11 +84,13 @@ impl Project for SwiftProject<'_> {
     }
 
     fn detail(&self, test: &Test) -> Detail {
-        detail::of(self, test).unwrap_or_default()
+        let mut detail = detail::of(self, test).unwrap_or_default();
+        detail.snapshots.extend(snapshots::of(self.sources.snapshot, test));
+        detail
     }
 
     fn helper_users(&self, changed: &[FilePath]) -> Vec<FilePath> {
-        self.users_of(changed)
+        changed.iter().filter_map(|path| snapshots::owner(path)).chain(self.users_of(changed)).collect()
     }
 
     fn graph(&self, tests: &[&Test]) -> Graph {

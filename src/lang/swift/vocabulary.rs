@@ -33,6 +33,7 @@ static ASSERTIONS: &[Word] = &[
     word("XCTFail Issue.record reportIssue", Fails, ""),
     unranked("waitForExpectations fulfillment", ""),
     unranked("confirmation", ""),
+    word("assertSnapshot assertSnapshots", Snapshot, ""),
 ];
 
 static LINKS: &[Word] = &[

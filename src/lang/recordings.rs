@@ -1,0 +1,14 @@
+//! Stored snapshots, for libraries that keep each in a file of its own.
+
+use crate::model::{Hash, Place, Recording};
+use crate::paths;
+use crate::snapshot::{File, Snapshot};
+
+/// Those in a folder whose file names `is_of_test` accepts.
+pub fn stored(snapshot: &Snapshot, folder: &str, is_of_test: impl Fn(&str) -> bool) -> Vec<Recording> {
+    let recording = |file: &File| Recording {
+        place: Place { file: file.path.clone(), line: 1, column: 1 },
+        content: Hash::of(file.id.as_bytes()),
+    };
+    snapshot.below(folder).iter().filter(|file| is_of_test(paths::file_name(&file.path))).map(recording).collect()
+}
