@@ -1,6 +1,7 @@
 //! The whole benchmark: `cargo bench -- [--only TEXT] [--peers DIR] REPOSITORY…`.
 //! docs/measurements.md has the method and the figures.
 
+mod action;
 #[path = "../../src/allocator.rs"]
 mod allocator;
 mod baselines;
@@ -46,6 +47,7 @@ fn main() -> anyhow::Result<()> {
     for path in &options.repositories {
         let project = repository::Project::open(&bench, path)?;
         project.measure(&bench)?;
+        action::measure(&bench, &project)?;
         peers::measure(&bench, &project)?;
     }
     generated::measure(&bench)
