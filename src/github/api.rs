@@ -24,8 +24,18 @@ pub struct User {
 
 #[derive(Deserialize)]
 pub struct Repository {
-    pub id: u64,
+    pub id: Option<u64>,
     pub full_name: Option<String>,
+}
+
+impl Repository {
+    /// Whether the two agree in all that both tell, and both tell something.
+    pub fn is(&self, other: &Self) -> bool {
+        let by_id = self.id.zip(other.id).map(|(ours, theirs)| ours == theirs);
+        let names = self.full_name.as_ref().zip(other.full_name.as_ref());
+        let by_name = names.map(|(ours, theirs)| ours.eq_ignore_ascii_case(theirs));
+        by_id.into_iter().chain(by_name).reduce(|a, b| a && b).unwrap_or(false)
+    }
 }
 
 #[derive(Deserialize)]
@@ -132,14 +142,16 @@ impl<'h> Api<'h> {
         self.client.list(self.call(Method::GET, &format!("issues/{number}/comments"), PULL_REQUESTS))
     }
 
+    /// Tried once, as is `update_comment`.
     pub fn create_comment(&self, number: u64, body: &str) -> Result<Comment, Failure> {
-        let call = self.call(Method::POST, &format!("issues/{number}/comments"), PULL_REQUESTS);
-        self.client.json(&call.body(json!({ "body": body })).at_most_once())
+        let call =
+            self.call(Method::POST, &format!("issues/{number}/comments"), PULL_REQUESTS).body(json!({ "body": body }));
+        call.parse(&self.client.send_once(&call)?)
     }
 
     pub fn update_comment(&self, id: u64, body: &str) -> Result<(), Failure> {
         let call = self.call(Method::PATCH, &format!("issues/comments/{id}"), PULL_REQUESTS);
-        self.client.send(&call.body(json!({ "body": body }))).map(drop)
+        self.client.send_once(&call.body(json!({ "body": body }))).map(drop)
     }
 
     pub fn delete_comment(&self, id: u64) -> Result<(), Failure> {

@@ -20,6 +20,8 @@ use super::log;
 pub const ATTEMPTS: u32 = 4;
 /// The longest wait for a rate limit to pass. Beyond it, a new run costs less than an idle runner.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
+/// The first wait for a rate limit that names none.
+const USUAL_WAIT: Duration = Duration::from_secs(60);
 /// A page of 100 comments or patches, each of the greatest size.
 const REPLY_BYTES: usize = 64 << 20;
 const PAGES: usize = 200;
@@ -34,8 +36,8 @@ pub enum Failure {
     Locked,
     #[error("GitHub does not have what {call} asks for")]
     Gone { call: String },
-    #[error("GitHub's rate limit stops {call} for another {} seconds. Re-run this job after that", .wait.as_secs())]
-    RateLimited { call: String, wait: Duration },
+    #[error("GitHub's rate limit stops {call} for {} seconds. Re-run this job after that", .wait.unwrap_or(USUAL_WAIT).as_secs())]
+    RateLimited { call: String, wait: Option<Duration> },
     /// The call may have taken effect, or not.
     #[error("{call} failed: {cause}. Re-run this job when GitHub answers again")]
     Unclear { call: String, cause: String },
@@ -45,7 +47,24 @@ pub enum Failure {
     Other { call: String, cause: String },
 }
 
-#[derive(Clone)]
+impl Failure {
+    /// Waits until another try is worth making, after the `attempt`th. `false` when none is.
+    pub fn wait_out(&self, attempt: u32) -> bool {
+        let (call, wait, cause) = match self {
+            Self::RateLimited { call, wait } => (call, wait.unwrap_or(USUAL_WAIT * attempt), "GitHub's rate limit"),
+            Self::Unclear { call, cause } => (call, Duration::ZERO, cause.as_str()),
+            _ => return false,
+        };
+        if attempt >= ATTEMPTS || wait > LONGEST_WAIT {
+            return false;
+        }
+        let wait = wait.max(pause(attempt));
+        log::remark(&format!("{call} failed: {cause}. Trying again in {wait:?}"));
+        std::thread::sleep(wait);
+        true
+    }
+}
+
 pub struct Call {
     method: Method,
     url: Url,
@@ -53,12 +72,11 @@ pub struct Call {
     /// The line of YAML that lets a workflow make this call.
     permission: &'static str,
     reply_bytes: usize,
-    is_repeatable: bool,
 }
 
 impl Call {
     pub fn new(method: Method, url: Url, permission: &'static str) -> Self {
-        Self { method, url, body: None, permission, reply_bytes: REPLY_BYTES, is_repeatable: true }
+        Self { method, url, body: None, permission, reply_bytes: REPLY_BYTES }
     }
 
     pub fn body(self, body: Value) -> Self {
@@ -74,11 +92,6 @@ impl Call {
         Self { reply_bytes, ..self }
     }
 
-    /// For a call that does harm when it takes effect twice: `Failure::Unclear` is left to the caller.
-    pub fn at_most_once(self) -> Self {
-        Self { is_repeatable: false, ..self }
-    }
-
     fn name(&self) -> String {
         format!("{} {}", self.method, self.url.path())
     }
@@ -87,7 +100,7 @@ impl Call {
         Failure::Other { call: self.name(), cause: cause.to_string() }
     }
 
-    fn parse<T: DeserializeOwned>(&self, reply: &Response<Bytes>) -> Result<T, Failure> {
+    pub fn parse<T: DeserializeOwned>(&self, reply: &Response<Bytes>) -> Result<T, Failure> {
         serde_json::from_slice(reply.body())
             .map_err(|error| self.failed(format!("the reply is not GitHub's ({error}). Check GITHUB_API_URL")))
     }
@@ -136,21 +149,17 @@ impl Client {
     }
 
     pub fn send(&self, call: &Call) -> Result<Response<Bytes>, Failure> {
-        for attempt in 1..ATTEMPTS {
-            let (wait, reason) = match self.send_once(call) {
-                Err(Failure::RateLimited { wait, .. }) if wait <= LONGEST_WAIT => {
-                    (wait.max(pause(attempt)), "GitHub's rate limit".to_owned())
-                }
-                Err(Failure::Unclear { cause, .. }) if call.is_repeatable => (pause(attempt), cause),
+        let mut attempt = 1;
+        loop {
+            match self.send_once(call) {
+                Err(failure) if failure.wait_out(attempt) => attempt += 1,
                 settled => return settled,
-            };
-            log::remark(&format!("Trying {} again in {wait:?}, after: {reason}", call.name()));
-            std::thread::sleep(wait);
+            }
         }
-        self.send_once(call)
     }
 
-    fn send_once(&self, call: &Call) -> Result<Response<Bytes>, Failure> {
+    /// For a write that may have arrived, or be outdated, by the time of another try.
+    pub fn send_once(&self, call: &Call) -> Result<Response<Bytes>, Failure> {
         let request = http::Request::builder().method(&call.method).uri(call.url.as_str());
         let request = self.octocrab.build_request(request, call.body.as_ref()).map_err(|error| call.failed(error))?;
         let exchange = async {
@@ -185,7 +194,9 @@ fn refusal(call: &Call, reply: &Response<Bytes>) -> Failure {
     }
     let status = reply.status();
     let message = call.parse(reply).map_or_else(|_| "no reason given".to_owned(), |Explanation { message }| message);
-    if let Some(wait) = rate_limit(reply, &message) {
+    let wait = stated_wait(reply.headers());
+    let names_a_limit = wait.is_some() || message.contains("rate limit");
+    if status == StatusCode::TOO_MANY_REQUESTS || (status == StatusCode::FORBIDDEN && names_a_limit) {
         return Failure::RateLimited { call: call.name(), wait };
     }
     let cause = format!("status {} ({message})", status.as_u16());
@@ -200,17 +211,13 @@ fn refusal(call: &Call, reply: &Response<Bytes>) -> Failure {
 }
 
 /// The wait that a rate limit asks for, by the order in GitHub's documentation.
-fn rate_limit(reply: &Response<Bytes>, message: &str) -> Option<Duration> {
-    if !matches!(reply.status(), StatusCode::FORBIDDEN | StatusCode::TOO_MANY_REQUESTS) {
-        return None;
-    }
-    let number = |name| reply.headers().get(name)?.to_str().ok()?.parse::<u64>().ok();
+fn stated_wait(headers: &HeaderMap) -> Option<Duration> {
+    let number = |name| headers.get(name)?.to_str().ok()?.parse::<u64>().ok();
     let until_reset = || {
         let reset = number("x-ratelimit-reset").filter(|_| number("x-ratelimit-remaining") == Some(0))?;
         Some(reset.saturating_sub(SystemTime::now().duration_since(UNIX_EPOCH).ok()?.as_secs()))
     };
-    let is_limited = reply.status() == StatusCode::TOO_MANY_REQUESTS || message.contains("rate limit");
-    number("retry-after").or_else(until_reset).or(is_limited.then_some(60)).map(Duration::from_secs)
+    number("retry-after").or_else(until_reset).map(Duration::from_secs)
 }
 
 fn next_page(headers: &HeaderMap) -> Option<Url> {

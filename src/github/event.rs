@@ -78,8 +78,8 @@ impl PullRequestEvent {
 
     /// Whether GitHub itself makes the token read-only, as it does for a fork and for Dependabot.
     pub fn is_untrusted(&self) -> bool {
-        let repository = |branch: &Branch| branch.repo.as_ref().map(|repository| repository.id);
-        repository(&self.pull_request.head) != repository(&self.pull_request.base)
+        let PullRequest { base, head, .. } = &self.pull_request;
+        !head.repo.as_ref().zip(base.repo.as_ref()).is_some_and(|(head, base)| head.is(base))
             || self.sender.as_ref().is_some_and(|sender| sender.login == "dependabot[bot]")
     }
 }

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::api::{Api, Comment};
-use super::client::{ATTEMPTS, Failure, pause};
+use super::client::{ATTEMPTS, Failure};
 
 /// Who writes with a workflow's own token.
 const ACTIONS_BOT: &str = "github-actions[bot]";
@@ -63,35 +63,31 @@ pub enum Outcome {
 
 /// Leaves the pull request with at most one comment of ours, which says what `draft` does.
 ///
-/// GitHub has no idempotency key and no precondition. So each write that may have added a comment is followed by
-/// another look, and of several the oldest stays: runs that race then agree on which to delete.
+/// GitHub has no idempotency key and no precondition. So a write that failed is never simply repeated: the comments
+/// and the head are looked at again first. Of several comments the oldest stays, so runs that race agree on which.
 pub fn publish(api: &Api, draft: &Draft) -> Result<Outcome, Failure> {
     let mut sticky = Sticky { api, draft, author: None, has_created: false };
-    for attempt in 1..ATTEMPTS {
+    let mut attempt = 1;
+    loop {
         match sticky.write() {
-            // The comment was deleted under us, or it is unknown whether ours arrived.
-            Err(Retry::AfterLooking(_)) => std::thread::sleep(pause(attempt)),
-            settled => return settled.map_err(Retry::failure),
+            // Someone deleted the comment between the look and the write.
+            Err(Setback::Writing(Failure::Gone { .. })) if attempt < ATTEMPTS => {}
+            Err(Setback::Writing(failure)) if failure.wait_out(attempt) => {}
+            settled => return settled.map_err(|(Setback::Writing(failure) | Setback::Final(failure))| failure),
         }
-    }
-    sticky.write().map_err(Retry::failure)
-}
-
-enum Retry {
-    AfterLooking(Failure),
-    Never(Failure),
-}
-
-impl Retry {
-    fn failure(self) -> Failure {
-        let (Self::AfterLooking(failure) | Self::Never(failure)) = self;
-        failure
+        attempt += 1;
     }
 }
 
-impl From<Failure> for Retry {
+enum Setback {
+    Writing(Failure),
+    /// Of a call that has had all its tries.
+    Final(Failure),
+}
+
+impl From<Failure> for Setback {
     fn from(failure: Failure) -> Self {
-        Self::Never(failure)
+        Self::Final(failure)
     }
 }
 
@@ -104,7 +100,7 @@ struct Sticky<'a> {
 }
 
 impl Sticky<'_> {
-    fn write(&mut self) -> Result<Outcome, Retry> {
+    fn write(&mut self) -> Result<Outcome, Setback> {
         let mut ours = self.ours()?;
         if ours.is_empty() {
             if !self.draft.may_create {
@@ -128,17 +124,14 @@ impl Sticky<'_> {
         Ok(outcome)
     }
 
-    fn create(&mut self) -> Result<(), Retry> {
+    fn create(&mut self) -> Result<(), Setback> {
         self.has_created = true;
-        match self.api.create_comment(self.draft.pull_request, &self.draft.body) {
-            Ok(created) => self.author = created.user.map(|user| user.login).or(self.author.take()),
-            Err(failure @ Failure::Unclear { .. }) => return Err(Retry::AfterLooking(failure)),
-            Err(failure) => return Err(failure.into()),
-        }
+        let created = self.api.create_comment(self.draft.pull_request, &self.draft.body).map_err(Setback::Writing)?;
+        self.author = created.user.map(|user| user.login).or(self.author.take());
         Ok(())
     }
 
-    fn update(&self, comment: &Comment) -> Result<Outcome, Retry> {
+    fn update(&self, comment: &Comment) -> Result<Outcome, Setback> {
         // GitHub trims a body, and saves one that was edited in a browser with CRLF.
         if comment.body.as_deref().unwrap_or_default().trim_end().lines().eq(self.draft.body.trim_end().lines()) {
             return Ok(if self.has_created { Outcome::Created } else { Outcome::Unchanged });
@@ -146,10 +139,8 @@ impl Sticky<'_> {
         if self.is_superseded()? {
             return Ok(Outcome::Superseded);
         }
-        match self.api.update_comment(comment.id, &self.draft.body) {
-            Err(failure @ Failure::Gone { .. }) => Err(Retry::AfterLooking(failure)),
-            updated => Ok(updated.map(|()| Outcome::Updated)?),
-        }
+        self.api.update_comment(comment.id, &self.draft.body).map_err(Setback::Writing)?;
+        Ok(Outcome::Updated)
     }
 
     /// Oldest first.

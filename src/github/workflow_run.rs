@@ -37,12 +37,9 @@ impl WorkflowRun {
         ensure!(event == "workflow_run", "`comment` runs on workflow_run, not on {event}. Use `ci` there");
         let Payload { workflow_run: run, repository } = context::payload()?;
 
-        let ours = context::variable("GITHUB_REPOSITORY_ID").and_then(|id| id.parse().ok());
-        let is_ours = match ours.or(repository.map(|repository| repository.id)) {
-            Some(id) => run.repository.id == id,
-            None => run.repository.full_name.as_ref() == Some(&host.repository),
-        };
-        ensure!(is_ours, "run {} belongs to another repository than {}", run.id, host.repository);
+        let id = context::variable("GITHUB_REPOSITORY_ID").and_then(|id| id.parse().ok());
+        let ours = Repository { id: id.or(repository.and_then(|it| it.id)), full_name: Some(host.repository.clone()) };
+        ensure!(run.repository.is(&ours), "run {} belongs to another repository than {}", run.id, host.repository);
         // Workflows are matched by name, which a pull request can give to any file.
         if !run.is_of(workflow) {
             bail!("run {} is of {}, not of {workflow}. If that is right, name it with --workflow", run.id, run.path);
@@ -71,11 +68,11 @@ impl WorkflowRun {
         let head = || {
             let repository = self.head_repository.as_ref()?;
             let (owner, _) = repository.full_name.as_deref()?.split_once('/')?;
-            Some((repository.id, format!("{owner}:{}", self.head_branch.as_ref()?)))
+            Some((repository, format!("{owner}:{}", self.head_branch.as_ref()?)))
         };
         let Some((repository, branch)) = head() else { return Ok(vec![]) };
         let mut open = api.open_pull_requests(&branch)?;
-        open.retain(|it| it.head.sha == self.head_sha && it.head.repo.as_ref().is_some_and(|its| its.id == repository));
+        open.retain(|it| it.head.sha == self.head_sha && it.head.repo.as_ref().is_some_and(|its| its.is(repository)));
         Ok(open.iter().map(|pull_request| pull_request.number).collect())
     }
 

@@ -3,7 +3,7 @@
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::assert_has;
-use super::fake::{Fault, TOKEN};
+use super::fake::{BOT, Fault, TOKEN};
 use super::world::*;
 
 fn refuse(status: u16, message: &str, headers: &[(&'static str, &str)]) -> Fault {
@@ -68,6 +68,18 @@ fn a_short_rate_limit_is_waited_out_and_a_long_one_is_named() {
     world.fail("GET actions", spent(&in_seconds(3000)));
     world.comment(&[]).exits(2).says("rate limit");
     assert_eq!(world.count(""), 1);
+}
+
+#[test]
+fn a_write_that_had_to_wait_does_not_overwrite_what_came_meanwhile() {
+    let world = World::fork(SKIPPED);
+    let newer = format!("{MARKER}\na newer report");
+    world.github.state().add_comment(NUMBER, Some(BOT), &newer);
+    world.fail("PATCH", refuse(429, "Too many", &[("retry-after", "1")]));
+    world.fail("GET issues", Fault::Meanwhile(Box::new(|_| {})));
+    world.fail("GET issues", Fault::Meanwhile(Box::new(|state| state.pull_requests[0].head = "1".repeat(40))));
+    world.comment(&[]).exits(0).says("newer commit");
+    assert_eq!(world.body(), newer);
 }
 
 #[test]
