@@ -56,3 +56,30 @@ fn unpack(download: &[u8], digest: Option<&str>) -> anyhow::Result<Vec<u8>> {
     ensure!(archive.len() <= ENTRIES, "it has more than the limit of {ENTRIES} entries");
     read_capped(archive.by_name(ENTRY).with_context(|| format!("it has no readable {ENTRY}"))?)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn a_damaged_archive_gives_the_whole_report_or_an_error() {
+        let report = br#"{ "schemaVersion": 1, "findings": [], "changes": [], "caveats": [] }"#;
+        let mut writer = zip::ZipWriter::new(Cursor::new(vec![]));
+        writer.start_file(ENTRY, zip::write::SimpleFileOptions::default()).unwrap();
+        writer.write_all(report).unwrap();
+        let archive = writer.finish().unwrap().into_inner();
+        assert_eq!(unpack(&archive, None).unwrap(), report);
+
+        // Without its first two bytes it would not be taken for an archive.
+        for (position, byte) in (2..archive.len()).flat_map(|position| [0, 1, 0x7f, 0xff].map(|byte| (position, byte)))
+        {
+            let mut damaged = archive.clone();
+            damaged[position] = byte;
+            for bytes in [&damaged[..], &damaged[..position]] {
+                assert!(unpack(bytes, None).ok().is_none_or(|json| json == report), "{byte} at {position}");
+            }
+        }
+    }
+}

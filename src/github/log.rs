@@ -52,15 +52,10 @@ pub fn guarded<T>(command: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result
     command().map_err(|error| anyhow::Error::msg(describe(&error)))
 }
 
-/// An error with its causes. Some errors already end with theirs.
+/// An error with its causes, down to the library's own error, whose message already ends with the rest.
 pub fn describe(error: &anyhow::Error) -> String {
-    let mut text = error.to_string();
-    for cause in error.chain().skip(1).map(ToString::to_string) {
-        if !text.contains(&cause) {
-            text = format!("{text}: {cause}");
-        }
-    }
-    inert(&text)
+    let shown = error.chain().position(|cause| cause.is::<crate::Error>()).map_or(usize::MAX, |last| last + 1);
+    inert(&error.chain().take(shown).map(ToString::to_string).collect::<Vec<_>>().join(": "))
 }
 
 fn without_token(text: &str) -> String {
@@ -70,4 +65,21 @@ fn without_token(text: &str) -> String {
 fn write(mut stream: impl Write, text: &str) {
     // A closed log must not keep the comment from being written.
     let _ = writeln!(stream, "{}", text.trim_end_matches('\n'));
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    proptest! {
+        #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn no_line_of_any_text_is_a_command(text in r"(::|:|##|#|\[|\\|a|[ \t\r\n\x0b\x1b\u{85}\u{a0}\u{2028}\u{3000}]){0,12}") {
+            for line in super::inert(&text).split(['\n', '\r', '\u{85}', '\u{2028}']) {
+                prop_assert!(!line.trim_start().starts_with("::") && !line.contains("##["), "{line:?}");
+            }
+        }
+    }
 }
