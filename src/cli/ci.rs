@@ -25,6 +25,9 @@ pub struct Args {
     /// Exit 1 on a finding of this level [default: error for a pull request, else never]
     #[arg(long, value_name = "LEVEL")]
     fail_on: Option<FailOn>,
+    /// JUnit XML of a run of the head's tests, for the rule never-ran
+    #[arg(long, value_name = "FILE.xml", num_args = 1..)]
+    results: Vec<PathBuf>,
     /// The label with which a maintainer accepts the findings, in the run that setting it starts
     #[arg(long, value_name = "LABEL", default_value = "tests-accepted")]
     waiver_label: String,
@@ -39,7 +42,7 @@ impl Args {
             let Some(change) = job.change(&self.repo).inspect_err(|_| job.tell_failure())? else {
                 return Ok(ExitCode::SUCCESS);
             };
-            let options = compare::Options { dependencies: true, ..Default::default() };
+            let options = compare::Options { dependencies: true, results: self.results.clone(), ..Default::default() };
             let finished = compare::with(&change.sides, &options, |comparison| {
                 let analysis = self.record(job, &change, comparison.report).inspect_err(|_| job.tell_failure())?;
                 let told = job.tell(&analysis, self.report.as_deref());

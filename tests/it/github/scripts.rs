@@ -99,3 +99,18 @@ fn inputs_reach_the_command_as_values() {
     run_with(&world, &[("DRY_RUN", "yes")]).exits(2).says("true or false");
     assert_eq!(world.writes(), 1);
 }
+
+#[test]
+fn results_are_patterns_one_a_line_and_none_may_be_missing() {
+    let world = World::new(EXTENDED);
+    let junit = |title: &str| {
+        format!(r#"<testsuite><testcase file="{FILE}" classname=" {title}" name=" {title}"/></testsuite>"#)
+    };
+    world.workspace.write("test results/first.xml", junit("adds"));
+    run_with(&world, &[("RESULTS", "test results/*.xml\r\n")]).exits(0).says("never-ran::`empties the whole cart`");
+
+    world.workspace.write("second.xml", junit("empties the whole cart"));
+    assert_eq!(run_with(&world, &[("RESULTS", "test results/*.xml\n\nsecond.xml")]).exits(0).commands(), [""; 0]);
+    run_with(&world, &[("RESULTS", "absent/*.xml")]).exits(2).says("absent/*.xml");
+    assert!(world.body().contains("out of date"));
+}
