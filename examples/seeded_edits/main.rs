@@ -120,7 +120,7 @@ fn warnings<'r>(report: &'r Value, seed: &Seed) -> Vec<&'r str> {
     let is_there = |finding: &&Value| {
         let tests = finding["tests"].as_array().into_iter().flatten();
         finding["level"] != "note"
-            && tests.chain([*finding]).any(|at| seed.paths.iter().any(|path| at["file"] == **path))
+            && tests.chain([*finding]).any(|at| seed.paths.iter().any(|path| at["relativeFilePath"] == **path))
     };
     report["findings"].as_array().into_iter().flatten().filter(is_there).filter_map(|at| at["rule"].as_str()).collect()
 }
@@ -174,9 +174,9 @@ impl Bench {
             match edited.text.as_str() {
                 "" => update.remove(path),
                 text => update.upsert(path, self.repository.blob(text.as_bytes())?, FileMode::Blob),
-            };
+            }?;
             if let Some(text) = edited.moved {
-                update.upsert(&other, self.repository.blob(text.as_bytes())?, FileMode::Blob);
+                update.upsert(&other, self.repository.blob(text.as_bytes())?, FileMode::Blob)?;
             }
             seeds.push(Seed { kind, line, paths: [path.clone(), other] });
         }

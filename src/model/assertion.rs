@@ -58,6 +58,13 @@ pub struct Assertion {
     pub step: usize,
 }
 
+impl Assertion {
+    /// One that nothing waits for may still fail in time, or as an unhandled rejection.
+    pub fn may_fail(&self) -> bool {
+        matches!(self.defect, None | Some(Defect::Unawaited))
+    }
+}
+
 /// A condition around an assertion.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Premise {

@@ -7,8 +7,8 @@ use rustc_hash::FxHasher;
 
 use super::Check;
 
-/// Past this many parts a value keeps only its identity, so that values built from each other stay small.
-const MAX_PARTS: u32 = 4_000;
+/// Past this many parts a value that is stored keeps only its identity.
+const MAX_PARTS: u32 = 2_000;
 
 /// Two values are equal when they resolve to the same expression, however they are spelled.
 #[derive(Debug, Clone)]
@@ -70,9 +70,7 @@ impl Value {
             has_function |= part.has_function && !matches!(shape, Shape::Field(..) | Shape::Call(..));
             parts = parts.saturating_add(part.parts);
         }
-        if parts > MAX_PARTS {
-            (shape, parts) = (Shape::Name(format!("{:x}", id.finish())), 1);
-        }
+
         Self { shape: Arc::new(shape), id: id.finish(), spelling: spelling.finish(), parts, has_function }
     }
 
@@ -90,6 +88,11 @@ impl Value {
 
     pub fn field(&self, name: impl Into<String>) -> Self {
         Self::new(Shape::Field(self.clone(), name.into()))
+    }
+
+    /// The same value, fit to be stored: values that are built from each other must stay small.
+    pub fn compact(self) -> Self {
+        if self.parts <= MAX_PARTS { self } else { Self { id: self.id, spelling: self.spelling, ..Self::name("") } }
     }
 
     /// The same value, reached through a variable.

@@ -82,7 +82,7 @@ fn a_finding_shows_its_evidence() {
     let message = |diff| findings(diff).remove(0).1;
     assert_eq!(
         message("-expect(left()).toEqual({ n: 3 })\n+expect(left()).toBeDefined()"),
-        "Loosened: `expect(left()).toEqual({ n: 3 })` → `expect(left()).toBeDefined()`"
+        "Loosened: `expect(left()).toEqual({ n: 3 })` → `toBeDefined()`"
     );
     assert_eq!(
         message(" expect(took()).toBeLessThan(LIMIT)\n@@ a.test.ts\n-const LIMIT = 50\n+const LIMIT = 500"),
@@ -100,4 +100,11 @@ fn helpers_that_double_or_call_each_other_end() {
     let helpers: String = (0..28).map(level).collect();
     let diff = format!("-expect(left()).toBe(3)\n+expect(left()).toBeDefined()\n h0('a')\n@@ a.test.ts\n{helpers}");
     assert_eq!(findings(&diff).into_iter().map(|found| found.0).collect::<Vec<_>>(), ["assertions-weakened"]);
+}
+
+#[test]
+fn a_large_expected_value_is_still_read() {
+    let rows = format!("[{}]", "{ id: 1 }, ".repeat(5_000));
+    let diff = format!("-expect(rows()).toEqual({rows})\n+expect(rows()).toBeDefined()");
+    assert_eq!(findings(&diff)[0].0, "assertions-weakened");
 }

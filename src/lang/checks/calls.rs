@@ -175,8 +175,8 @@ impl<'t> Walker<'_, 't> {
             self.pending.append(&mut frame.promised);
         }
         match frame.results.len() {
-            0 | 1 => frame.results.pop().unwrap_or(last),
-            _ => Value::operation("either", frame.results),
+            0 | 1 => frame.results.pop().unwrap_or(last).compact(),
+            _ => Value::operation("either", frame.results).compact(),
         }
     }
 
@@ -213,7 +213,9 @@ impl<'t> Walker<'_, 't> {
                 }
                 Some((promise, "then")) if arguments[0].shape() == argument.shape() => {
                     let result = self.enter(closure, Some(std::slice::from_ref(promise)));
-                    self.pending.extend(first..self.detail.assertions.len());
+                    let made = first..self.detail.assertions.len();
+                    self.reread_failures(made.clone(), &Claim::new(promise.clone(), Check::Throws, []));
+                    self.pending.extend(made);
                     result
                 }
                 Some((promise, "catch" | "then")) => self.run_handler(closure, promise, pending..promised),
@@ -234,6 +236,8 @@ impl<'t> Walker<'_, 't> {
     fn run_handler(&mut self, closure: usize, promise: &Value, pending: std::ops::Range<usize>) -> Value {
         let (first, error) = (self.detail.assertions.len(), Value::operation("thrown", [promise.clone()]));
         let result = self.waiting_for(|walker| walker.enter(closure, Some(std::slice::from_ref(&error))));
+        let never_rejects = Claim::new(promise.clone(), Check::Throws, []).negated_if(true);
+        self.reread_failures(first..self.detail.assertions.len(), &never_rejects);
         if self.detail.assertions.len() == first && result.is_scalar() {
             for swallowed in self.pending.get(pending).unwrap_or_default().to_vec() {
                 self.spoil(swallowed..swallowed + 1, Defect::Swallowed);

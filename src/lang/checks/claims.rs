@@ -18,8 +18,8 @@ pub fn simplify(claim: Claim, dialect: &dyn Dialect<'_>, out: &mut Vec<Claim>) {
     }
 }
 
-/// Whether a claim holds whatever the code under test does.
-pub fn is_tautology(claim: &Claim) -> bool {
+/// Whether a claim holds, when that does not depend on the code under test.
+pub fn verdict(claim: &Claim) -> Option<bool> {
     let subject = &claim.subject;
     let holds = match (&claim.check, &claim.expected[..]) {
         (Check::Equal | Check::Alike | Check::Near | Check::Includes | Check::AtMost | Check::AtLeast, [same, ..])
@@ -42,7 +42,7 @@ pub fn is_tautology(claim: &Claim) -> bool {
         (Check::Present, []) if subject.is_scalar() => Some(!matches!(subject.shape(), Shape::Null | Shape::Undefined)),
         _ => None,
     };
-    holds == Some(!claim.is_negated)
+    holds.map(|holds| holds != claim.is_negated)
 }
 
 fn plain_subject(subject: &Value) -> Value {

@@ -11,6 +11,8 @@ use crate::syntax::Node;
 /// Calls that only change how a collection is looped over.
 const ITERATORS: &[&str] =
     &["entries", "enumerate", "enumerated", "into_iter", "items", "iter", "keys", "sorted", "values"];
+/// A test that names one of these says by itself when it is over, and needs no `await`.
+const ENDINGS: &[&str] = &["done", "plan"];
 /// Where a caught error may be sent without anyone acting on it.
 const LOGGERS: &[&str] = &["console", "debug", "error_log", "log", "logger", "logging", "print", "warnings"];
 
@@ -33,7 +35,9 @@ impl<'t> Walker<'_, 't> {
         let (assertions, pending) = (self.detail.assertions.len(), self.pending.len());
         let value = self.evaluate(code, false);
         for dropped in self.pending.split_off(pending.min(self.pending.len())) {
-            self.spoil(dropped..dropped + 1, Defect::Unawaited);
+            if !ENDINGS.iter().any(|ending| self.detail.names.binary_search_by(|name| (**name).cmp(ending)).is_ok()) {
+                self.spoil(dropped..dropped + 1, Defect::Unawaited);
+            }
         }
         let acts = matches!(code, Code::Call(..) | Code::Await(_) | Code::Bind(..) | Code::Assign(..));
         if acts && !value.is_literal() && self.detail.assertions.len() == assertions {
@@ -86,14 +90,17 @@ impl<'t> Walker<'_, 't> {
         let (branch, first, outer) = (self.progress, self.detail.assertions.len(), self.premises.len());
         let text = at.print();
         let premise = |holds| Premise { value: condition.clone(), holds, branch, text: text.clone() };
-        let is_known = self.is_asserted(&condition);
+        let (is_known, steps) = (self.is_asserted(&condition), self.detail.steps.len());
         let [(then, then_flow), (otherwise, otherwise_flow)] = [true, false].map(|holds| {
             self.premises.push(premise(holds));
             let value = self.evaluate(arms[usize::from(!holds)], is_used);
             self.premises.truncate(outer);
             (value, std::mem::replace(&mut self.frame.flow, Flow::Runs))
         });
-        let is_check = self.turn_failures_into_claims(first, branch);
+        // `if (error) return done(error)` fails the test, in a way that needs no assertion of its own.
+        let passes_on = |step: &Value| matches!(step.shape(), Shape::Call(callee, given) if callee.receiver().is_none() && given[..] == [condition.clone()]);
+        let mut first_acts = self.detail.steps.get(steps).into_iter().chain(self.frame.results.last()).chain([&then]);
+        let is_check = first_acts.any(passes_on) | self.turn_failures_into_claims(first, branch);
         if is_check || is_known {
             for assertion in &mut self.detail.assertions[first..] {
                 assertion.conditions.retain(|premise| premise.branch != branch);

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::Reading;
-use super::claims::{is_tautology, simplify};
+use super::claims::{simplify, verdict};
 use super::walker::Walker;
-use crate::model::{Assertion, Check, Claim, Defect, Hash, Purpose, Recording, Value};
+use crate::model::{Assertion, Check, Claim, Defect, Hash, Purpose, Recording, Shape, Value};
 use crate::syntax::Node;
 
 /// How far back an assertion may stand and still make the `if` around later ones a formality.
@@ -56,9 +56,9 @@ impl<'t> Walker<'_, 't> {
         let mut claims = vec![];
         simplify(assertion.claim.clone(), self.dialect, &mut claims);
         let with = |mut claim: Claim| {
-            let defect = assertion.defect.or_else(|| is_tautology(&claim).then_some(Defect::Tautology));
-            if claim.check == Check::Truthy && claim.subject.truth() == Some(claim.is_negated) {
-                claim = Claim::new(claim.subject, Check::Fails, []);
+            let defect = assertion.defect.or_else(|| (verdict(&claim) == Some(true)).then_some(Defect::Tautology));
+            if verdict(&claim) == Some(false) && claim.subject.spelling() == claim.subject.id() {
+                claim = Claim::new(Value::new(Shape::Undefined), Check::Fails, []);
             }
             Assertion { claim, defect, ..assertion.clone() }
         };
@@ -91,6 +91,10 @@ impl<'t> Walker<'_, 't> {
         for assertion in &mut self.detail.assertions[assertions] {
             if assertion.claim.check == Check::Fails && assertion.conditions.len() == self.premises.len() {
                 assertion.claim = claim.clone();
+                // A handler that fails only does what the error would have done by itself.
+                if claim.is_negated && assertion.purpose != Purpose::Hook {
+                    assertion.purpose = Purpose::Incidental;
+                }
             }
         }
     }

@@ -86,7 +86,7 @@ impl<'t> Walker<'_, 't> {
     pub(super) fn constant(&mut self, source: Source<'t>) -> Value {
         let (assertions, steps, pending) = (self.detail.assertions.len(), self.detail.steps.len(), self.pending.len());
         self.count_assignments(&source.code);
-        let value = self.in_frame(source.file, None, |walker| walker.value(&source.code)).0;
+        let value = self.in_frame(source.file, None, |walker| walker.value(&source.code)).0.compact();
         self.detail.assertions.truncate(assertions);
         self.detail.steps.truncate(steps);
         self.pending.truncate(pending);
@@ -100,7 +100,7 @@ impl<'t> Walker<'_, 't> {
             Pattern::Ignored => {}
             Pattern::Name(name) => {
                 let is_variable = self.assignments.contains_key(name) && is_spelled;
-                let value = if is_spelled { held(name, value, is_variable) } else { value };
+                let value = if is_spelled { held(name, value, is_variable) } else { value.compact() };
                 self.scopes[self.frame.scope].names.insert(name.clone(), value);
             }
             Pattern::List(items) => {
@@ -167,6 +167,7 @@ fn dotted<'a>(mut path: impl Iterator<Item = &'a str>) -> Value {
 
 /// What a variable holds. A literal that will be replaced or filled is no constant.
 fn held(name: &str, value: Value, is_variable: bool) -> Value {
+    let value = value.compact();
     if is_variable && value.is_literal() || is_empty_container(&value) {
         Value::operation("variable", [value]).spelled(name)
     } else {

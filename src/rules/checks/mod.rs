@@ -97,7 +97,7 @@ impl Outcome<'_> {
         let message = Message::new(label).code(&self.old.text);
         let Some(new) = self.new else { return message.and(self.whereabouts()) };
         if new.text != self.old.text {
-            return message.text(" → ").code(&new.text);
+            return message.text(" → ").code(&new.text[shared_links(&self.old.text, &new.text)..]);
         }
         let mut values = self.old.claim.expected.iter().zip(&new.claim.expected).filter(|(was, is)| was != is);
         match values.find_map(|(was, is)| shown(was).zip(shown(is))) {
@@ -109,6 +109,19 @@ impl Outcome<'_> {
     fn whereabouts(&self) -> Message {
         self.old.helper.as_ref().map_or_else(Message::default, |helper| Message::new(" in ").code(helper))
     }
+}
+
+/// The length of the calls that two chains start with: `expect(a).` of `expect(a).toBe(1)` and `expect(a).toBeTruthy()`.
+fn shared_links(old: &str, new: &str) -> usize {
+    let (mut depth, mut end, mut last) = (0, 0, 0);
+    for (at, (byte, _)) in old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).enumerate() {
+        depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        if (last, byte, depth) == (b')', b'.', 0) {
+            end = at + 1;
+        }
+        last = byte;
+    }
+    end
 }
 
 fn shown(value: &Value) -> Option<String> {

@@ -38,7 +38,7 @@ pub fn outcomes<'d>(before: &'d Detail, after: &'d Detail, is_now_table: bool) -
     let mut pairing =
         Pairing { before, after, lost: vec![], gained: vec![], kept: vec![], is_now_table, outcomes: vec![] };
     pairing.pair_identical();
-    pairing.lost.retain(|old| old.assertion.defect.is_none());
+    pairing.lost.retain(|old| old.assertion.may_fail());
     if pairing.lost.len() * after.assertions.len() > MAX_PAIRS {
         return vec![];
     }
@@ -135,7 +135,9 @@ impl<'d> Pairing<'d> {
             && new.claim.check == Check::Truthy
             && matches!(old.claim.expected.first().map(Value::shape), Some(Shape::Bool(_)));
         match (new.defect, rank) {
-            (Some(defect), _) => Some(Fate::Spoiled(defect)),
+            (Some(defect), _) if new.defect != old.defect && (!new.may_fail() || rank != Rank::Unknown) => {
+                Some(Fate::Spoiled(defect))
+            }
             (_, Rank::Looser) if !is_dialect && !self.is_made_up_for(&old.claim) => Some(Fate::Loosened),
             (_, Rank::Flipped) => Some(Fate::Flipped),
             _ if self.is_newly_conditional(old, new) => Some(Fate::Conditional),
@@ -176,11 +178,11 @@ impl<'d> Pairing<'d> {
     }
 
     fn sound(&self) -> impl Iterator<Item = &'d Assertion> {
-        self.after.assertions.iter().filter(|assertion| assertion.defect.is_none())
+        self.after.assertions.iter().filter(|assertion| assertion.may_fail())
     }
 
     fn new_claims(&self) -> impl Iterator<Item = &'d Claim> {
-        self.gained.iter().filter(|(new, _)| new.assertion.defect.is_none()).map(|(new, _)| &new.assertion.claim)
+        self.gained.iter().filter(|(new, _)| new.assertion.may_fail()).map(|(new, _)| &new.assertion.claim)
     }
 
     /// Takes out each lost assertion for which `rank` finds an answer that needs no partner of its own.
@@ -204,7 +206,7 @@ impl<'d> Pairing<'d> {
             self.gained.iter().any(|(new, is_taken)| !is_taken && is_same(subject(new), &claim.subject));
         let new = self.gained.iter().map(|(new, _)| (true, new.assertion));
         let kept = self.kept.iter().filter(|_| !has_successor).map(|(was, is)| (was.step == lost.step, *is));
-        let ranks = new.chain(kept).filter(|(_, other)| other.defect.is_none()).filter_map(|(is_at_hand, other)| {
+        let ranks = new.chain(kept).filter(|(_, other)| other.may_fail()).filter_map(|(is_at_hand, other)| {
             let said = &other.claim;
             let is_query = other.purpose == Purpose::Incidental;
             let rank = match rank_whole(claim, said) {
@@ -226,7 +228,7 @@ impl<'d> Pairing<'d> {
         let parts = parts_of(&old.assertion.claim);
         let is_about =
             |new: &Claim, part: &Claim| is_same(&new.subject, &part.subject) || is_part(&new.subject, &part.subject);
-        let sound = self.gained.iter().map(|(new, _)| new.assertion).filter(|new| new.defect.is_none());
+        let sound = self.gained.iter().map(|(new, _)| new.assertion).filter(|new| new.may_fail());
         let first = sound.clone().find(|new| parts.iter().any(|part| is_about(&new.claim, part)))?;
         let is_whole_checked =
             |new: &Claim| rank_alike(&old.assertion.claim, new).is_some_and(|rank| rank <= Rank::Changed);
@@ -253,7 +255,7 @@ impl<'d> Pairing<'d> {
             let runs_often = self.runs_more_often(lost, found);
             let is_about_error = claim.subject.descendants().any(|part| part.operands("thrown").is_some());
             let is_related = || have_something_in_common(claim, said);
-            if found.defect.is_some() || said.check == Check::Plan && claim.check != Check::Throws {
+            if !found.may_fail() || said.check == Check::Plan && claim.check != Check::Throws {
                 false
             } else if is_about_error && said.check == Check::Throws && !said.expected.is_empty() {
                 true
@@ -297,7 +299,7 @@ impl<'d> Pairing<'d> {
                     |new: &Assertion| new.claim.subject.chain().any(|at| at.operands("thrown").is_some());
                 !self.sound().any(is_in_handler) || self.sound().any(|new| new.claim.check == Check::Throws)
             }
-            _ => is_error_check && !is_still_run(),
+            _ => is_error_check && (claim.subject.operands("thrown").is_some() || !is_still_run()),
         }
     }
 }

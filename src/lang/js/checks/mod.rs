@@ -34,6 +34,8 @@ pub fn detail(project: &JsProject<'_>, test: &Test) -> Detail {
     let hooks = declaration.map_or(vec![], |(module, declaration)| hooks(modules, module, declaration));
     let source = Source { file: module.path().clone(), code: with_macro_arguments(code, test, declaration) };
     let mut detail = checks::read(&dialect, &modules.sources.options.discovery, source, hooks);
+    // A statement that the grammar lacks shows as one name.
+    detail.is_partial |= detail.names.iter().any(|name| name.contains('(') && name.contains("expect"));
     detail.snapshots.extend(snapshots::stored(modules.sources, test, &detail));
     detail
 }
