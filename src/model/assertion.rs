@@ -90,7 +90,7 @@ pub enum Defect {
 pub enum Purpose {
     /// It is there to fail the test.
     Deliberate,
-    /// It is in a helper that is called for its result. It goes quietly when the call does.
+    /// It is in a helper that is called for what it does or gives. It goes quietly when the call does.
     Setup,
     /// It can fail the test but is there for another reason, like a query whose result is clicked.
     /// It may stand in for a lost assertion, and its own loss is not reported.

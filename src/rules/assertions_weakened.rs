@@ -16,7 +16,7 @@ fn check<'e>(evidence: &'e Evidence<'e>) -> Vec<Hit<'e>> {
     let moves = LazyCell::new(|| Moves::of(evidence));
     let hit = |edit: &Edit<'e>| {
         let mut weakened = edit.with_fate(|fate| !matches!(fate, Fate::Flipped | Fate::Changed));
-        weakened.retain(|outcome| !moves.has(outcome.old, edit.before, edit.after));
+        weakened.retain(|outcome| !moves.has(outcome, edit.before, edit.after));
         edit.hit(&weakened, describe)
     };
     edits(evidence).iter().filter(|edit| !edit.is_left_bare()).filter_map(hit).collect()

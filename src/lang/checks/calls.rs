@@ -13,8 +13,9 @@ const WAITING: &[&str] = &["step", "waitFor"];
 /// First words that mark an unknown function as an assertion.
 const ASSERTING: &[&str] = &["assert", "expect", "should", "verify"];
 /// First words of functions that are as often something else.
-const PERHAPS_ASSERTING: &[&str] =
-    &["check", "compare", "ensure", "match", "must", "require", "test", "validate", "wait"];
+const CHECKING: &[&str] = &["check", "compare", "match", "test", "validate"];
+/// First words of functions that fail when what the test needs next is not there.
+const PREPARING: &[&str] = &["ensure", "must", "require", "wait"];
 
 impl<'t> Walker<'_, 't> {
     pub(super) fn call(
@@ -117,29 +118,37 @@ impl<'t> Walker<'_, 't> {
     fn guess(&self, call: &Value, is_used: bool) -> Option<Purpose> {
         let callee = call.receiver()?;
         let name = callee.last_word()?;
-        let says = |words: &[&str], name: &str| words.iter().any(|word| first_word(name).eq_ignore_ascii_case(word));
+
         let is_of_library = callee.receiver().and_then(Value::last_word).is_some_and(|owner| owner == "assert");
-        if says(ASSERTING, name) || is_of_library {
+        if starts_with_any(name, ASSERTING) || is_of_library {
             // A bare `expect` or `verify` on a value is a method of that value, as on Rust's `Option`.
             let is_method = callee.receiver().is_some() && !is_of_library && first_word(name) == name;
             let is_doubtful = is_used || is_method || callee.chain().any(|link| self.is_under_test(link));
             return Some(if is_doubtful { Purpose::Incidental } else { Purpose::Deliberate });
         }
-        (!is_used && says(PERHAPS_ASSERTING, name)).then_some(Purpose::Incidental)
+        (!is_used && (starts_with_any(name, CHECKING) || starts_with_any(name, PREPARING)))
+            .then_some(Purpose::Incidental)
     }
 
     fn call_helper(&mut self, closure: usize, name: &str, arguments: &[Value], at: Node<'t>, is_used: bool) -> Value {
         let place = at.place(&self.frame.file);
-        let is_setup = is_used && !ASSERTING.iter().chain(PERHAPS_ASSERTING).any(|word| first_word(name) == *word);
+        for argument in arguments.iter().filter(|_| self.context.helper.is_none()) {
+            if let Shape::Function(given) = argument.shape() {
+                self.closures[*given].is_in_test = true;
+            }
+        }
+        let (first, steps) = (self.detail.assertions.len(), self.detail.steps.len());
+        let is_outermost = self.context.helper.is_none();
         let result = self.within(
-            |context| {
-                context.helper.get_or_insert_with(|| (place, name.to_owned()));
-                if is_setup && context.purpose == Purpose::Deliberate {
-                    context.purpose = Purpose::Setup;
-                }
-            },
+            |context| context.helper = context.helper.take().or_else(|| Some((place, name.to_owned()))),
             |walker| walker.enter(closure, Some(arguments)),
         );
+        let acts = is_used || is_outermost && self.detail.steps.len() > steps;
+        if acts && !starts_with_any(name, ASSERTING) && !starts_with_any(name, CHECKING) {
+            let made = self.detail.assertions[first..].iter_mut();
+            made.filter(|found| found.helper.is_some() && found.purpose == Purpose::Deliberate)
+                .for_each(|found| found.purpose = Purpose::Setup);
+        }
         // A function that the helper only stored is still there to be called.
         for argument in arguments {
             self.hand_over(argument);
@@ -161,6 +170,8 @@ impl<'t> Walker<'_, 't> {
         self.closures[closure].has_run = true;
         self.running.push(function.clone());
         let first = self.detail.assertions.len();
+        // What the test hands to a helper stays the test's own.
+        let caller = self.closures[closure].is_in_test.then(|| self.context.helper.take());
         let (last, mut frame) = self.in_frame(file, Some(scope), |walker| {
             match arguments {
                 Some(arguments) => walker.bind_arguments(&function.parameters, arguments),
@@ -169,6 +180,9 @@ impl<'t> Walker<'_, 't> {
             walker.statement(&function.body)
         });
         self.running.pop();
+        if let Some(helper) = caller {
+            self.context.helper = helper;
+        }
         if function.is_async {
             self.pending.extend(first..self.detail.assertions.len());
         } else {
@@ -272,6 +286,10 @@ impl<'t> Walker<'_, 't> {
 fn unknown_claim(name: &str, callee: &Value, arguments: &[Value]) -> Claim {
     let subject = arguments.first().or(callee.receiver()).unwrap_or(callee);
     Claim::new(subject.clone(), Check::Other(name.to_owned()), arguments.iter().skip(1).cloned())
+}
+
+fn starts_with_any(name: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| first_word(name).eq_ignore_ascii_case(word))
 }
 
 /// `assert` in `assertEqual`, `assert_eq` and `_assert`; `Assert` in `AssertEqual`.

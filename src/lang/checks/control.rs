@@ -99,8 +99,9 @@ impl<'t> Walker<'_, 't> {
         });
         // `if (error) return done(error)` fails the test, in a way that needs no assertion of its own.
         let passes_on = |step: &Value| matches!(step.shape(), Shape::Call(callee, given) if callee.receiver().is_none() && given[..] == [condition.clone()]);
-        let mut first_acts = self.detail.steps.get(steps).into_iter().chain(self.frame.results.last()).chain([&then]);
-        let is_check = first_acts.any(passes_on) | self.turn_failures_into_claims(first, branch);
+        let is_passed_on =
+            self.detail.steps.get(steps).into_iter().chain(self.frame.results.last()).chain([&then]).any(passes_on);
+        let is_check = self.turn_failures_into_claims(first, branch) || is_passed_on;
         if is_check || is_known {
             for assertion in &mut self.detail.assertions[first..] {
                 assertion.conditions.retain(|premise| premise.branch != branch);
@@ -145,7 +146,9 @@ impl<'t> Walker<'_, 't> {
         if collection.has_function() {
             self.hand_over(collection);
         }
-        let is_tested = self.detail.assertions[first..].iter().any(|found| found.purpose == Purpose::Deliberate);
+        let is_tested = self.detail.assertions[first..]
+            .iter()
+            .any(|found| matches!(found.purpose, Purpose::Deliberate | Purpose::Setup));
         if let Some((file, rows)) = table.filter(|_| is_tested) {
             let place = rows.place(&file);
             if self.detail.tables.iter().all(|known| known.place != place) {

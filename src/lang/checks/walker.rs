@@ -88,6 +88,8 @@ pub(super) struct Closure<'t> {
     pub file: FilePath,
     pub scope: usize,
     pub has_run: bool,
+    /// The test itself passes it to a helper.
+    pub is_in_test: bool,
 }
 
 impl Frame {
@@ -229,7 +231,7 @@ impl<'a, 't> Walker<'a, 't> {
             Code::Operation(operator, operands) => Value::operation(operator, self.values(operands)),
             Code::Function(function) => {
                 let (function, file, scope) = (function.clone(), self.frame.file.clone(), self.frame.scope);
-                self.closures.push(Closure { function, file, scope, has_run: false });
+                self.closures.push(Closure { function, file, scope, has_run: false, is_in_test: false });
                 Value::new(Shape::Function(self.closures.len() - 1))
             }
             Code::Await(promise) => self.waiting_for(|walker| walker.evaluate(promise, is_used)),

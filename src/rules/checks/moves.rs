@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::Outcome;
 use super::subjects::is_same;
 use crate::model::{Assertion, Detail, Evidence, Shape, Value};
 
@@ -31,14 +32,16 @@ impl<'e> Moves<'e> {
 
     /// Whether another test now checks what `old` did. `expect(res.status).toBe(200)` is in many tests,
     /// so the other must also do what led up to it, unless the subject itself says what was done.
-    pub fn has(&self, old: &Assertion, before: &Detail, after: &Detail) -> bool {
+    pub fn has(&self, outcome: &Outcome<'_>, before: &Detail, after: &Detail) -> bool {
+        let old = outcome.old;
         let last_step = old.step.checked_sub(1).and_then(|step| before.steps.get(step));
         let has_input = |part: &Value| matches!(part.shape(), Shape::Call(_, arguments) if !arguments.is_empty());
-        let is_distinctive = old
-            .claim
-            .expected
-            .iter()
-            .any(|value| !value.is_scalar() || value.as_text().is_some_and(|text| text.len() > 8));
+        let is_distinctive = outcome.new.is_none()
+            && old
+                .claim
+                .expected
+                .iter()
+                .any(|value| !value.is_scalar() || value.as_text().is_some_and(|text| text.len() > 8));
         let is_it = |(new, other): &&(&Assertion, &Detail)| {
             let is_self_evident =
                 new.claim.subject == old.claim.subject && new.claim.subject.descendants().any(has_input);

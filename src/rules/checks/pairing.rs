@@ -124,7 +124,7 @@ impl<'d> Pairing<'d> {
             self.gained[index].1 = true;
             let (old, new) = (old.assertion, self.gained[index].0.assertion);
             let outcome = self.judge(old, new, rank).map(|fate| Outcome { old, new: Some(new), fate });
-            self.outcomes.extend(outcome.filter(|_| old.purpose != Purpose::Incidental || new.defect.is_some()));
+            self.outcomes.extend(outcome);
         }
     }
 
@@ -134,7 +134,10 @@ impl<'d> Pairing<'d> {
         let is_dialect = !has_same_style
             && new.claim.check == Check::Truthy
             && matches!(old.claim.expected.first().map(Value::shape), Some(Shape::Bool(_)));
+        let is_query = old.claim.check == Check::Present && new.defect == Some(Defect::Unawaited);
         match (new.defect, rank) {
+            _ if old.purpose == Purpose::Incidental && !is_query => None,
+            _ if old.helper != new.helper && new.purpose != Purpose::Deliberate && self.is_preparation(old) => None,
             (Some(defect), _) if new.defect != old.defect && (!new.may_fail() || rank != Rank::Unknown) => {
                 Some(Fate::Spoiled(defect))
             }
@@ -189,11 +192,10 @@ impl<'d> Pairing<'d> {
     fn settle(&mut self, rank: fn(&Self, &Loose<'d>) -> Option<(Rank, &'d Assertion)>) {
         for old in std::mem::take(&mut self.lost) {
             match rank(self, &old) {
-                Some((rank, new)) if old.assertion.purpose != Purpose::Incidental => {
+                Some((rank, new)) => {
                     let fate = self.judge(old.assertion, new, rank);
                     self.outcomes.extend(fate.map(|fate| Outcome { old: old.assertion, new: Some(new), fate }));
                 }
-                Some(_) => {}
                 None => self.lost.push(old),
             }
         }
@@ -211,6 +213,7 @@ impl<'d> Pairing<'d> {
             let is_query = other.purpose == Purpose::Incidental;
             let rank = match rank_whole(claim, said) {
                 _ if presupposes(claim, said) && (is_at_hand || !is_query && said.check != claim.check) => Rank::Kept,
+                _ if is_at_hand && is_past_the_end(claim, said) => Rank::Kept,
                 Some(rank) if is_at_hand && !has_successor => rank,
                 _ => rank_alike(claim, said).filter(|rank| is_at_hand && *rank == Rank::Kept && !has_successor)?,
             };
@@ -263,7 +266,12 @@ impl<'d> Pairing<'d> {
                 // Had it held the field, it would have covered it.
                 false
             } else if *is_taken {
-                new.gap == old.gap && (runs_often || is_broad(said) && is_related())
+                // A text that is reworded may well be looked for in fewer pieces.
+                let is_reworded = is_same(&said.subject, &claim.subject)
+                    && [said, claim]
+                        .iter()
+                        .all(|at| !at.is_negated && matches!(at.check, Check::Contains | Check::Matches));
+                new.gap == old.gap && (runs_often || is_reworded || is_broad(said) && is_related())
             } else if found.purpose == Purpose::Incidental {
                 // A helper that can no longer be read must not pass for the assertions that it had.
                 let is_former_helper = matches!(&said.check, Check::Other(name) if lost.helper.as_ref() == Some(name));
@@ -277,6 +285,14 @@ impl<'d> Pairing<'d> {
         self.gained.iter().find(stands_in).map(|(new, _)| (Rank::Unknown, new.assertion))
     }
 
+    /// A helper that holds all of a test's assertions is the test, whatever else it does.
+    fn is_preparation(&self, old: &Assertion) -> bool {
+        let is_other_check = |other: &Assertion| {
+            other.helper != old.helper && matches!(other.purpose, Purpose::Deliberate | Purpose::Setup)
+        };
+        old.purpose == Purpose::Setup && self.before.assertions.iter().any(is_other_check)
+    }
+
     /// Whether nothing is lost with an assertion, or nothing that was there to be checked.
     fn goes_quietly(&self, old: &Assertion) -> bool {
         let (claim, after) = (&old.claim, self.after);
@@ -285,7 +301,7 @@ impl<'d> Pairing<'d> {
             && ["e", "err", "error"].iter().any(|name| Value::name(*name).spelling() == claim.subject.spelling());
         match (old.purpose, &claim.check) {
             (Purpose::Incidental, _) => true,
-            (Purpose::Setup, _) => {
+            (Purpose::Setup, _) if self.is_preparation(old) => {
                 let is_still_called = old.helper.as_ref().is_some_and(|name| after.names.binary_search(name).is_ok());
                 !is_still_called || after.assertions.iter().any(|new| new.text == old.text)
             }

@@ -107,6 +107,17 @@ pub fn presupposes(old: &Claim, new: &Claim) -> bool {
         && (is_about_it || is_part(&new.subject, whole) && !is_same(&new.subject, &old.subject))
 }
 
+/// Whether `old` says that a list has no item at an index, which the length that `new` expects rules out.
+pub fn is_past_the_end(old: &Claim, new: &Claim) -> bool {
+    let index = old.subject.last_word().and_then(|key| key.parse::<f64>().ok());
+    let length =
+        new.expected.first().and_then(Value::as_number).filter(|_| new.check == Check::Equal && !new.is_negated);
+    finds_something(old) == Some(false)
+        && is_length(&new.subject)
+        && old.subject.receiver() == new.subject.receiver()
+        && index.zip(length).is_some_and(|(index, length)| index >= length)
+}
+
 /// Whether `new` passes when `old` does, and in another case too: `old || other`.
 pub fn is_one_alternative(old: &Claim, new: &Claim) -> bool {
     let operator = if new.is_negated { "&&" } else { "||" };
