@@ -18,6 +18,21 @@ pub struct Condition {
     pub any_of: Vec<Vec<Term>>,
 }
 
+impl Term {
+    /// Beyond being equal, two terms may bound one value by numbers or versions: `v < (3, 9)` implies `v < (3, 11)`.
+    fn implies(&self, other: &Self) -> bool {
+        let numbers = |text: &str| -> Option<Vec<u64>> {
+            text.trim_matches(['(', ')']).split(", ").map(|number| number.parse().ok()).collect()
+        };
+        let is_tighter = || match (self.text.split_once(" < ")?, other.text.split_once(" < ")?) {
+            ((value, ours), (same, theirs)) if value == same => Some((numbers(ours)? < numbers(theirs)?) == self.holds),
+            ((ours, value), (theirs, same)) if value == same => Some((numbers(ours)? > numbers(theirs)?) == self.holds),
+            _ => None,
+        };
+        self.holds == other.holds && (self.text == other.text || is_tighter() == Some(true))
+    }
+}
+
 impl Condition {
     pub fn term(text: impl Into<String>) -> Self {
         let text = text.into();
@@ -97,7 +112,8 @@ impl Condition {
 
     /// Whether `other` plainly holds wherever this does.
     pub fn implies(&self, other: &Self) -> bool {
-        self.any_of.iter().all(|ours| other.any_of.iter().any(|theirs| theirs.iter().all(|term| ours.contains(term))))
+        let follows = |ours: &[Term], term| ours.iter().any(|our| our.implies(term));
+        self.any_of.iter().all(|ours| other.any_of.iter().any(|theirs| theirs.iter().all(|term| follows(ours, term))))
     }
 
     fn operand(&self) -> String {

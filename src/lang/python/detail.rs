@@ -44,7 +44,7 @@ pub fn detail<'a>(names: &Names<'a>, test: &Test) -> Option<Detail> {
     hooks.extend(fixtures.iter().map(|fixture| fixture.function));
     let discovery = &names.project.sources.options.discovery;
     let mut detail = checks::read(&python, discovery, source(body), hooks.into_iter().map(source).collect());
-    detail.is_partial |= names.is_exhausted();
+    detail.is_partial |= names.is_exhausted() || !home.outline.tree.errors().is_empty();
     Some(detail)
 }
 
@@ -92,6 +92,10 @@ impl<'a> Python<'_, 'a> {
             Meaning::Code(code) => Some(Definition::Helper(source(code))),
             Meaning::Export(file, name) => Some(used(&file.path, name)),
             Meaning::Module(stem) => Some(used(&self.names.project.modules.file(stem)?.path, "")),
+            // Told apart from the methods of arrays and queries.
+            Meaning::External(name) if name == "all" || name == "any" => {
+                Some(Definition::Package(format!("builtins.{name}")))
+            }
             Meaning::External(name) if name.contains('.') => Some(Definition::Package(name)),
             _ => None,
         }
@@ -113,7 +117,8 @@ impl<'a> Dialect<'a> for Python<'_, 'a> {
                 self.fixture_value(name).filter(|it| matches!(it.node.kind(), "function_definition" | "lambda"))?,
             ),
             _ => {
-                let whole = at.node.ancestors().take(path.len() - 1).last().unwrap_or(at.node);
+                let outer = at.node.ancestors().zip(&path[1..]).take_while(|(outer, name)| outer.last_name() == **name);
+                let whole = std::iter::once(at.node).chain(outer.map(|(outer, _)| outer)).nth(path.len() - 1)?;
                 self.names.resolve(at.at(whole), Reach::for_name(path.last()?))
             }
         };
@@ -160,7 +165,9 @@ impl<'a> Dialect<'a> for Python<'_, 'a> {
 fn mock_claims(mock: &Value, method: &str, arguments: &[Value]) -> Option<Vec<Claim>> {
     let method = method.strip_prefix("assert_")?;
     let kind = if method.contains("await") { "await" } else { "call" };
-    let count = |check, times| Claim::new(mock.field(format!("{kind}_count")), check, [Value::number(times)]);
+    let count = |check, times| {
+        Claim::new(mock.field(format!("{kind}_args_list")).field("length"), check, [Value::number(times)])
+    };
     let call = || Value::new(Shape::List(arguments.to_vec()));
     let calls = |check, expected| Claim::new(mock.field(format!("{kind}_args")), check, [expected]);
     Some(match method.replace("await", "call").as_str() {

@@ -9,6 +9,17 @@ use crate::syntax::Node;
 /// The exceptions that a failed assertion is an instance of.
 const FAILURES: [&str; 4] = ["AssertionError", "Exception", "BaseException", "failureException"];
 
+/// The tolerance that a call has when it is given none: its names, the first position of one, and the default.
+const TOLERANCES: [(&str, usize, &str, &str); 4] = [
+    ("approx", 1, "rel", "1e-6"),
+    ("assertAlmostEqual assertNotAlmostEqual assert_almost_equal", 2, "places", "7"),
+    ("assert_array_almost_equal", 2, "decimal", "6"),
+    ("assert_allclose", 2, "rtol", "1e-7"),
+];
+const TOLERANCE_KEYWORDS: [&str; 6] = ["rel", "abs", "places", "delta", "decimal", "rtol"];
+
+const UNNAMED: Pattern<'static> = Pattern::List(vec![]);
+
 pub fn lower(node: Node<'_>) -> Code<'_> {
     statement(node).or_else(|| expression(node)).unwrap_or_else(|| Code::other(node, lower))
 }
@@ -37,7 +48,7 @@ fn statement(node: Node<'_>) -> Option<Code<'_>> {
         "if_statement" => branches(node)?,
         "else_clause" | "finally_clause" => lower(node.child_of_kind("block")?),
         "for_statement" | "while_statement" => {
-            let item = node.field("left").map_or(Pattern::Ignored, pattern);
+            let item = node.field("left").map_or(UNNAMED, pattern);
             let each =
                 Code::Loop(item, part(node.field("right").or(node.field("condition"))), part(node.field("body")));
             Code::Block(vec![each, *part(node.field("alternative"))])
@@ -70,7 +81,7 @@ fn statement(node: Node<'_>) -> Option<Code<'_>> {
 fn expression(node: Node<'_>) -> Option<Code<'_>> {
     Some(match node.kind() {
         "identifier" => Code::name(node),
-        "attribute" => lower(node.child(0)?).field(node.last_name(), node),
+        "attribute" => attribute(node)?,
         "subscript" if node.child(2).is_none() => Code::Index(part(node.child(0)), part(node.child(1))),
         "slice" => Code::operation(
             &node.parts().map(|it| if it.is_named() { '_' } else { ':' }).collect::<String>(),
@@ -116,7 +127,7 @@ pub fn function(node: Node<'_>) -> Code<'_> {
 }
 
 fn pattern(node: Node<'_>) -> Pattern<'_> {
-    let inner = || Box::new(node.child(0).map_or(Pattern::Ignored, pattern));
+    let inner = || Box::new(node.child(0).map_or(UNNAMED, pattern));
     match node.kind() {
         "identifier" => Pattern::Name(node.text().to_owned()),
         "typed_parameter" | "as_pattern_target" => *inner(),
@@ -125,15 +136,15 @@ fn pattern(node: Node<'_>) -> Pattern<'_> {
         "pattern_list" | "tuple_pattern" | "list_pattern" | "tuple" => {
             Pattern::List(node.children().map(pattern).collect())
         }
-        _ => Pattern::Ignored,
+        _ => UNNAMED,
     }
 }
 
 /// The two sides of `value as name`.
 fn aliased(node: Node<'_>) -> (Node<'_>, Pattern<'_>) {
     match (node.kind(), node.child(0)) {
-        ("as_pattern", Some(value)) => (value, node.field("alias").map_or(Pattern::Ignored, pattern)),
-        _ => (node, Pattern::Ignored),
+        ("as_pattern", Some(value)) => (value, node.field("alias").map_or(UNNAMED, pattern)),
+        _ => (node, UNNAMED),
     }
 }
 
@@ -172,7 +183,7 @@ fn attempt(node: Node<'_>) -> Code<'_> {
         let types: Vec<_> = types.collect();
         let alias = clause.field("alias").map(pattern).or_else(|| named.into_iter().next_back().map(|named| named.1));
         Catch {
-            error: alias.unwrap_or(Pattern::Ignored),
+            error: alias.unwrap_or(UNNAMED),
             catches_failures: types.is_empty() || types.iter().any(|kind| FAILURES.contains(&kind.last_name())),
             types: types.into_iter().map(lower).collect(),
             body: *part(clause.child_of_kind("block")),
@@ -186,11 +197,7 @@ fn attempt(node: Node<'_>) -> Code<'_> {
         other => (None, other),
     };
     let body = Code::Block(vec![*part(node.field("body")), *part(failure)]);
-    Code::Block(vec![
-        Code::Try(Box::new(body), catches.collect()),
-        *part(rest),
-        *part(node.child_of_kind("finally_clause")),
-    ])
+    Code::attempt(body, catches.collect(), Code::Block(vec![*part(rest), *part(node.child_of_kind("finally_clause"))]))
 }
 
 fn call(node: Node<'_>) -> Code<'_> {
@@ -204,7 +211,25 @@ fn call(node: Node<'_>) -> Code<'_> {
     if let (Some(only), "cast") = (node.positional().nth(1), callee.last_name()) {
         return lower(only);
     }
-    Code::Call(Box::new(lower(callee)), node.positional().map(lower).collect(), named.collect(), node)
+    let named = named.chain(default_tolerance(node)).collect();
+    Code::Call(Box::new(lower(callee)), node.positional().map(lower).collect(), named, node)
+}
+
+fn default_tolerance(call: Node<'_>) -> Option<(String, Code<'_>)> {
+    let name = call.callee().last_name();
+    let (_, position, keyword, default) = TOLERANCES.iter().find(|known| known.0.split(' ').any(|it| it == name))?;
+    let is_given = TOLERANCE_KEYWORDS.iter().any(|keyword| call.argument(*position, keyword).is_some());
+    (!is_given).then(|| ((*keyword).to_owned(), Code::number(default)))
+}
+
+/// A mock's `call_count` and `called` are about the length of its list of calls.
+fn attribute(node: Node<'_>) -> Option<Code<'_>> {
+    let object = lower(node.child(0)?);
+    Some(match node.last_name() {
+        "call_count" | "called" => object.field("call_args_list", node).field("length", node),
+        "await_count" => object.field("await_args_list", node).field("length", node),
+        name => object.field(name, node),
+    })
 }
 
 fn entry(node: Node<'_>) -> Option<(String, Code<'_>)> {

@@ -84,6 +84,8 @@ const PREDICATES: &[Word] = &[
     word("array_equal", Equal, "se"),
     word("isclose allclose", Near, "sett"),
     word("bool", Truthy, "s"),
+    word("builtins.all", Equal, "s").expects(Fixed::Name("every")),
+    word("builtins.any", Contains, "s").expects(Fixed::Name("some")),
 ];
 
 const MATCHERS: &[Word] = &[word("approx", Near, "ett"), word("mock.ANY", Present, "")];

@@ -99,6 +99,7 @@ fn positive(old: &Check, was: &[Value], new: &Check, is: &[Value]) -> Rank {
         },
         (Includes, Includes, [a], [b]) => subsets(a, b),
         (OneOf, OneOf, [a], [b]) if is_proper_subset(a, b) => Looser,
+        (Type, Type, [a], [b]) if accepts_more_types(a, b) => Looser,
         (Type, Type, [a], [b]) => types(a, b),
         (_, _, [a], [b]) if side(old).is_some() && side(old) == side(new) => bounds(old, a, new, b),
         (Contains | StartsWith | EndsWith | Matches, Contains | StartsWith | EndsWith | Matches, [a], [b])
@@ -180,6 +181,11 @@ fn types(old: &Value, new: &Value) -> Rank {
     }
 }
 
+/// Python takes a tuple of types wherever it takes one.
+fn accepts_more_types(old: &Value, new: &Value) -> bool {
+    is_proper_subset(old, new) || is_proper_subset(&Value::new(Shape::List(vec![old.clone()])), new)
+}
+
 fn is_wider(old: &str, new: &str) -> bool {
     WIDEST_TYPES.contains(&new) && !WIDEST_TYPES.contains(&old) && old.starts_with(char::is_uppercase)
 }
@@ -189,6 +195,7 @@ fn errors(was: &[Value], is: &[Value]) -> Rank {
     let detail = |old: &Value, new: &Value| match (wording(old), wording(new), old.last_word(), new.last_word()) {
         (Some(a), Some(b), ..) => texts(&as_text_check(old), &a, &as_text_check(new), &b),
         (.., Some(a), Some(b)) if is_wider(a, b) => Looser,
+        _ if accepts_more_types(old, new) => Looser,
         (Some(_), None, _, Some(class)) if WIDEST_TYPES.contains(&class) => Looser,
         _ => subsets(old, new),
     };
