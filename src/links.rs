@@ -3,19 +3,19 @@
 use std::path::Path;
 
 use crate::error::{Error, Result};
-use crate::history::{Past, Progress};
+use crate::history::Past;
 use crate::identity::store::{self, LinksFile};
 use crate::model::Link;
 use crate::snapshot::Repository;
 
 /// Records that the test once called `old` is the one now called `new`. Each is a name or an id.
-pub fn link(folder: &Path, old: &str, new: &str, reason: &str, progress: Progress<'_>) -> Result<Link> {
+pub fn link(folder: &Path, old: &str, new: &str, reason: &str) -> Result<Link> {
     if reason.trim().is_empty() {
         return Err(Error::Invalid("a link needs a reason, which reviewers will read. Give one with --reason".into()));
     }
     let repository = Repository::discover(folder)?;
     let file = LinksFile::lock(&repository)?;
-    let (from, into) = Past::of_work_tree(&repository, file.links.clone(), progress)?.ends(old, new)?;
+    let (from, into) = Past::of_work_tree(&repository, file.links.clone())?.ends(old, new)?;
     if from == into {
         return Err(Error::Invalid(format!("`{old}` and `{new}` already name one test, so there is nothing to link")));
     }

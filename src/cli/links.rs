@@ -1,6 +1,7 @@
 use std::process::ExitCode;
 
-use super::log::{Common, with_progress};
+use super::log::Common;
+use super::progress::Spinner;
 use crate::links;
 use crate::model::LINKS_PATH;
 use crate::render;
@@ -26,8 +27,9 @@ pub struct LinkArgs {
 
 impl LinkArgs {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let link =
-            with_progress(|progress| links::link(&self.common.repo, &self.old, &self.into, &self.reason, progress))?;
+        let spinner = Spinner::start("Looking for the two tests");
+        let link = links::link(&self.common.repo, &self.old, &self.into, &self.reason)?;
+        drop(spinner);
         let text = format!("{}Commit {LINKS_PATH} to keep this link.\n", render::links(std::slice::from_ref(&link)));
         self.common.print(&Link::of(&link), &text)
     }

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::output;
+use super::progress::Spinner;
 use crate::{history, render, wire};
 
 /// Follow one test back through renames, moves and skips
@@ -43,18 +44,11 @@ impl Common {
     }
 }
 
-/// Runs `work`, counting on a terminal the commits that it reads.
-pub(super) fn with_progress<T>(work: impl FnOnce(history::Progress<'_>) -> T) -> T {
-    let style = indicatif::ProgressStyle::with_template("{spinner} Read {human_pos} commits");
-    let bar = indicatif::ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
-    let result = work(&|| bar.inc(1));
-    bar.finish_and_clear();
-    result
-}
-
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let events = with_progress(|progress| history::log(&self.common.repo, &self.rev, &self.name, progress))?;
+        let spinner = Spinner::start("Reading the history");
+        let events = history::log(&self.common.repo, &self.rev, &self.name)?;
+        drop(spinner);
         self.common.print(&wire::identity::Log::of(&events), &render::history(&events))
     }
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::anyhow;
 
 use crate::files;
+use crate::render::escape;
 
 /// Writes to `file`, whole or not at all, or else to standard output, where a closed pipe is no error.
 pub fn write(file: Option<&Path>, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
@@ -32,6 +33,8 @@ pub fn warning(message: &str) {
 }
 
 pub fn error(error: &anyhow::Error) {
+    // A message may quote a title or a path of the project.
+    let lines: Vec<_> = error.to_string().lines().map(escape::line).collect();
     // Standard error may be closed too, and there is nowhere left to say so.
-    let _ = writeln!(io::stderr(), "testdelta: {error}");
+    let _ = writeln!(io::stderr(), "testdelta: {}", lines.join("\n"));
 }

@@ -6,6 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use regex::{Regex, RegexBuilder};
 
 use super::output;
+use super::progress::Spinner;
 use crate::config::Policy;
 use crate::model::{Inventory, ScanOptions, State, counted};
 use crate::render::{self, Overview, escape};
@@ -106,12 +107,14 @@ impl Args {
 
         let filter = self.filters.resolve(&source)?;
         let filters = filter.flags();
+        let spinner = Spinner::start("Reading the tests");
         let (inventory, idle) = source.scan(&options, |scan| {
             let mut inventory = Inventory { repository: source.key(), ..scan.inventory() };
             filter.apply(scan, &mut inventory);
             let idle = (format == Format::Terminal).then(|| scan.lack_assertions(&inventory.tests));
             (inventory, idle.unwrap_or_default())
         });
+        drop(spinner);
         let listing = Listing { inventory: &inventory, filters: &filters, fields: &self.fields };
         output::write(file, |out| match format {
             Format::Json => listing.write_json(out, self.pretty),
@@ -182,10 +185,7 @@ impl Filters {
 
 fn explain(scan: &Scan<'_>, path: &str) -> anyhow::Result<String> {
     let Some(file) = scan.sources.snapshot.file(path) else {
-        bail!(
-            "`{}` is not a file of this revision. Files that git ignores and symbolic links are never read",
-            escape::line(path)
-        );
+        bail!("`{path}` is not a file of this revision. Files that git ignores and symbolic links are never read");
     };
     let selection = scan.select(file);
     let verdict = match selection.runner.as_deref() {

@@ -67,13 +67,14 @@ impl<'a> Side<'a, Test> {
 }
 
 pub fn diff<'a>(base: &'a Inventory, head: &'a Inventory) -> Diff<'a> {
-    diff_sides(&Side::of(base), &Side::of(head), true)
+    let sides = [&Side::of(base), &Side::of(head)];
+    describe(sides, matched(sides), true)
 }
 
 /// Every matched test, before and after, when the change itself declares `links`.
 pub fn pairs<'a>(base: &'a Inventory, head: &'a Inventory, links: &'a [Link]) -> Vec<([&'a Test; 2], Match)> {
     let sides = [&Side { links: &[], ..Side::of(base) }, &Side { links, ..Side::of(head) }];
-    matched(sides, true).into_pairs()
+    matched(sides).into_pairs()
 }
 
 /// What changed between two records of one test, if anything did.
@@ -81,8 +82,12 @@ pub fn kinds_between(before: &Test, after: &Test) -> Option<Kinds> {
     compare(before, after, MatchedBy::Id.into(), true).map(|changed| changed.kinds)
 }
 
-fn diff_sides<'a, T: Compared>(base: &Side<'a, T>, head: &Side<'a, T>, hashes_comparable: bool) -> Diff<'a, T> {
-    let matcher = matched([base, head], hashes_comparable);
+/// What the pairs that `matcher` made, and the tests that it left, amount to.
+fn describe<'a, T: Compared>(
+    [base, head]: [&Side<'a, T>; 2],
+    matcher: Matcher<'a, T>,
+    hashes_comparable: bool,
+) -> Diff<'a, T> {
     let unreadable = [base, head].map(Side::unreadable_files);
     let (mut changes, mut unknown) = (vec![], Sides::<Vec<&T>>::default());
     for entry in matcher.entries.iter().filter(|entry| entry.uncollected.is_none()) {
@@ -112,12 +117,8 @@ fn diff_sides<'a, T: Compared>(base: &Side<'a, T>, head: &Side<'a, T>, hashes_co
 }
 
 /// Runs the steps, from the strongest evidence to the weakest.
-fn matched<'a, T: Listed>(sides: [&Side<'a, T>; 2], hashes_comparable: bool) -> Matcher<'a, T> {
+fn matched<'a, T: Listed>(sides: [&Side<'a, T>; 2]) -> Matcher<'a, T> {
     let mut matcher = Matcher::new(sides);
-    if !hashes_comparable {
-        pair_by_id(&mut matcher);
-        return matcher;
-    }
     declared::pair(&mut matcher, sides.map(|side| side.links));
     names::pair(&mut matcher, MatchedBy::Id);
     pair_by_id(&mut matcher);

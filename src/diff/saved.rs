@@ -1,6 +1,6 @@
 //! The diff of two saved inventories, which may have been made in different ways.
 
-use super::{Side, diff_sides};
+use super::{Matcher, Side, describe, matched, pair_by_id};
 use crate::error::{Error, Result};
 use crate::model::Diff;
 use crate::wire::inventory::MIXED;
@@ -20,7 +20,17 @@ pub fn diff_saved<'a>(base: &'a SavedInventory, head: &'a SavedInventory) -> Res
         links: &inventory.links,
         diagnostics: &inventory.diagnostics,
     };
-    let mut diff = diff_sides(&side(base), &side(head), base.tool == head.tool);
+    let sides = [&side(base), &side(head)];
+    let matcher = match base.tool == head.tool {
+        _ if two_repositories(base, head).is_some() => Matcher::new(sides),
+        true => matched(sides),
+        false => {
+            let mut matcher = Matcher::new(sides);
+            pair_by_id(&mut matcher);
+            matcher
+        }
+    };
+    let mut diff = describe(sides, matcher, base.tool == head.tool);
     diff.warnings.splice(..0, unlike_scans(base, head));
     Ok(diff)
 }
@@ -40,8 +50,15 @@ fn unlike_scans(base: &SavedInventory, head: &SavedInventory) -> Vec<String> {
             before.differences(after).join("`, `")
         ));
     }
-    if let Some((before, after)) = base.repository.as_ref().zip(head.repository.as_ref()).filter(|(a, b)| a != b) {
-        warnings.push(format!("The scans are of different repositories, `{before}` and `{after}`."));
+    if let Some((before, after)) = two_repositories(base, head) {
+        warnings.push(format!(
+            "The scans are of different repositories, `{before}` and `{after}`, so no test matches. \
+             If one is a fork of the other, scan both with one `TESTDELTA_REPOSITORY`."
+        ));
     }
     warnings
+}
+
+fn two_repositories<'a>(base: &'a SavedInventory, head: &'a SavedInventory) -> Option<(&'a String, &'a String)> {
+    base.repository.as_ref().zip(head.repository.as_ref()).filter(|(before, after)| before != after)
 }

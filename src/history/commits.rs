@@ -32,7 +32,6 @@ impl Past<'_> {
         self.git(|git| {
             let (mut commit, wanted) = (start, content(git, start, path)?);
             loop {
-                (self.progress)();
                 let mut parents = vec![];
                 for parent in git.find_commit(commit)?.parent_ids() {
                     parents.push((parent, content(git, parent, path)?));

@@ -17,14 +17,11 @@ use crate::scan::on_workers;
 use crate::snapshot::{Repository, Snapshot};
 use versions::Versions;
 
-/// Called for each commit that is looked at.
-pub type Progress<'a> = &'a (dyn Fn() + Sync);
-
 /// What happened to the test that has or had this name or id, as of `revision`. Newest first.
-pub fn log(folder: &Path, revision: &str, name: &str, progress: Progress<'_>) -> Result<Vec<Event>> {
+pub fn log(folder: &Path, revision: &str, name: &str) -> Result<Vec<Event>> {
     let repository = Repository::discover(folder)?;
     let tip = repository.resolve(revision)?;
-    let past = Past::new(&repository, Some(tip), repository.commit(tip)?, store::all(&repository)?, progress);
+    let past = Past::new(&repository, Some(tip), repository.commit(tip)?, store::all(&repository)?);
     let events = on_workers(|| past.events(past.latest(name)?));
     past.release();
     events
@@ -40,24 +37,17 @@ pub struct Past<'a> {
     /// Today's links hold for every commit, since a rename is often linked only afterwards.
     links: Vec<Link>,
     versions: Versions<'a>,
-    progress: Progress<'a>,
 }
 
 impl<'a> Past<'a> {
-    pub fn of_work_tree(repository: &'a Repository, links: Vec<Link>, progress: Progress<'a>) -> Result<Self> {
-        Ok(Self::new(repository, repository.resolve("HEAD").ok(), repository.work_tree()?, links, progress))
+    pub fn of_work_tree(repository: &'a Repository, links: Vec<Link>) -> Result<Self> {
+        Ok(Self::new(repository, repository.resolve("HEAD").ok(), repository.work_tree()?, links))
     }
 
-    fn new(
-        repository: &'a Repository,
-        tip: Option<Oid>,
-        present: Snapshot,
-        links: Vec<Link>,
-        progress: Progress<'a>,
-    ) -> Self {
+    fn new(repository: &'a Repository, tip: Option<Oid>, present: Snapshot, links: Vec<Link>) -> Self {
         // A broken policy stops `scan` and `compare`, which is where it is best explained.
         let discovery = Policy::of(&present).unwrap_or_default().discovery();
-        Self { repository, tip, present, links, versions: Versions::new(repository, discovery), progress }
+        Self { repository, tip, present, links, versions: Versions::new(repository, discovery) }
     }
 
     fn release(self) {

@@ -125,7 +125,6 @@ impl Past<'_> {
         let Some((line, test)) = self.disappearance(Query(name), start)? else { return Ok(None) };
         let mut sighting = Sighting { commit: line[0], test, removed_in: None };
         for commit in line.into_iter().skip(1) {
-            (self.progress)();
             let Sighting { commit: last, test, .. } = &sighting;
             if self.content(*last, &test.file)? != self.content(commit, &test.file)? {
                 match self.counterpart(test, *last, commit, Towards::Newer)? {
@@ -148,7 +147,6 @@ impl Past<'_> {
         };
         let (mut children, mut found) = (FxHashMap::default(), None);
         for (commit, parents) in self.ancestry(start)?.into_iter().take(commits) {
-            (self.progress)();
             parents.iter().for_each(|parent| _ = children.entry(*parent).or_insert(commit));
             // A merge mostly repeats what a commit of the merged branch did, and that commit says who and why.
             for parent in parents.iter().filter(|_| parents.len() == 1 || found.is_none()).collect::<Vec<_>>() {

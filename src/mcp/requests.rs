@@ -158,13 +158,13 @@ impl Affected {
 
 impl Log {
     pub fn run(self, folder: &Path) -> Result<Value> {
-        Ok(answers::events(&history::log(folder, "HEAD", &self.name, &|| {})?, self.page.offset))
+        Ok(answers::events(&history::log(folder, "HEAD", &self.name)?, self.page.offset))
     }
 }
 
 impl Link {
     pub fn run(self, folder: &Path) -> Result<Value> {
-        Ok(answers::link(&links::link(folder, &self.old, &self.into, &self.reason, &|| {})?))
+        Ok(answers::link(&links::link(folder, &self.old, &self.into, &self.reason)?))
     }
 }
 

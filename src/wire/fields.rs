@@ -1,6 +1,7 @@
 //! Which keys differ between two records of one test.
 
 use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
@@ -69,13 +70,22 @@ impl Compared for Test {
 
 /// The keys that two JSON objects share, with different values.
 pub(super) fn changed_in_json(before: &str, after: &str) -> Fields {
-    let (Members(before), Members(mut after)) = (Members::of(before), Members::of(after));
-    after.sort_by(|a, b| a.0.cmp(&b.0));
-    let differs = |(key, old): &(Text<'_>, &RawValue)| {
-        let new = after.binary_search_by(|(other, _)| other.cmp(key)).map(|at| after[at].1);
-        new.is_ok_and(|new| old.get() != new.get() && is_compared(&key.0) && !mean_the_same(&key.0, old, new))
+    let (Members(mut before), Members(mut after)) = (Members::of(before), Members::of(after));
+    // One tool writes every record's keys in one order, so this is rare.
+    if !before.iter().map(|(key, _)| key).eq(after.iter().map(|(key, _)| key)) {
+        (before, after) = (shared(&before, &after), shared(&after, &before));
+    }
+    let differs = |((key, old), (_, new)): &(Member<'_>, Member<'_>)| {
+        old.get() != new.get() && is_compared(&key.0) && !mean_the_same(&key.0, old, new)
     };
-    before.into_iter().filter(differs).map(|(key, _)| key.0.into_owned().into()).collect()
+    before.into_iter().zip(after).filter(differs).map(|((key, _), _)| key.0.into_owned().into()).collect()
+}
+
+/// The members of `ours` whose keys `theirs` has too, by key.
+fn shared<'a>(ours: &[Member<'a>], theirs: &[Member<'_>]) -> Vec<Member<'a>> {
+    let keys: BTreeSet<_> = theirs.iter().map(|(key, _)| &*key.0).collect();
+    let shared: BTreeMap<_, _> = ours.iter().filter(|(key, _)| keys.contains(&*key.0)).cloned().collect();
+    shared.into_iter().collect()
 }
 
 fn is_compared(key: &str) -> bool {
@@ -100,12 +110,14 @@ fn mean_the_same(key: &str, old: &RawValue, new: &RawValue) -> bool {
 }
 
 /// A string that is borrowed from the JSON unless it has escapes.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 pub(super) struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
+
+type Member<'a> = (Text<'a>, &'a RawValue);
 
 /// An object's keys in their order, each with its value unread.
 #[derive(Default)]
-pub(super) struct Members<'a>(pub Vec<(Text<'a>, &'a RawValue)>);
+pub(super) struct Members<'a>(pub Vec<Member<'a>>);
 
 impl<'a> Members<'a> {
     /// Empty for anything but an object.

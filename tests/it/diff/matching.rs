@@ -99,6 +99,15 @@ fn a_copy_of_a_neighbour_does_not_absorb_a_removed_test() {
 }
 
 #[test]
+fn a_test_split_into_two_equal_halves_has_no_heir() {
+    let half = |side: &str| test(&format!("cancels an order to {side}"), &format!("{CANCELS} {side}(book)"));
+    assert_eq!(
+        in_one_file(&[test("cancels an order", CANCELS)], &[half("buy"), half("sell")]),
+        ["a > cancels an order => -", "- => a > cancels an order to buy", "- => a > cancels an order to sell"]
+    );
+}
+
+#[test]
 fn of_two_namesakes_the_edited_one_stays() {
     let diff = diff_of(
         &scanned(&[("a.test.js", &[test("works", CANCELS), test("works", QUOTES)].concat())]),
@@ -136,4 +145,24 @@ fn thousands_of_renames_with_edits_each_find_their_test() {
         (0..2_000).map(|n| format!("a > quotes order {n} => a > prices order {n} (similarity)")).collect();
     expected.sort();
     assert_eq!(in_one_file(&side("quotes", ""), &head), expected);
+}
+
+#[test]
+fn a_go_test_keeps_its_id_in_another_file_of_its_package() {
+    let module = ("go.mod", "module example.com/shop");
+    let text = "package shop\nimport \"testing\"\nfunc TestTotal(t *testing.T) {}";
+    assert_eq!(
+        between(&[module, ("a_test.go", text)], &[module, ("b_test.go", text)]),
+        ["a_test.go > TestTotal => b_test.go > TestTotal (id)"]
+    );
+}
+
+#[test]
+fn a_shadowed_test_is_removed_and_its_copy_added() {
+    let first = "def test_total():\n    assert total([1, 2]) == 3\n";
+    let both = format!("{first}def test_total():\n    assert total([]) == 0\n");
+    assert_eq!(
+        between(&[("test_a.py", first)], &[("test_a.py", &both)]),
+        ["test_a.py > test_total => -", "- => test_a.py > test_total"]
+    );
 }

@@ -1,5 +1,7 @@
 use serde_json::Value;
 
+use super::{CANCELS, file};
+use crate::diff::{JEST, changes, diff_of};
 use crate::support::Repo;
 
 fn key(repo: &Repo, variables: &[(&str, &str)]) -> Value {
@@ -73,4 +75,16 @@ fn variables_come_before_the_remote_in_their_order() {
     }
     let incomplete = [("TESTDELTA_REPOSITORY", ""), ("GITHUB_REPOSITORY", "acme/shop")];
     assert_eq!(key(&repo, &incomplete), "example.com/origin/shop");
+}
+
+#[test]
+fn equal_names_in_two_repositories_are_two_tests() {
+    let repo = Repo::with(&[JEST, ("a.test.js", &file(&[("cancels", CANCELS)]))]);
+    let [shop, same, other] =
+        ["git@example.com:acme/shop.git", "https://example.com/acme/shop", "git@example.com:acme/bank"].map(|url| {
+            repo.git(&["config", "remote.origin.url", url]);
+            repo.json(&["scan"])
+        });
+    assert_eq!(diff_of(&shop, &same)["summary"]["unchanged"], 1);
+    assert_eq!(changes(&diff_of(&shop, &other)), ["a.test.js > cancels => -", "- => a.test.js > cancels"]);
 }
