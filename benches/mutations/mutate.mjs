@@ -1,5 +1,5 @@
 // Makes seeded one-line mutations in a Vitest project and records which tests each one fails.
-// Run it from the project's root, with its packages installed:
+// Run it from the project's root, with its packages installed and its tests passing:
 //   node mutate.mjs COUNT SEED OUT.jsonl [PROJECT...]
 import { execFileSync, spawnSync } from 'node:child_process'
 import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
@@ -103,4 +103,4 @@ for (const mutation of drawn.sort((a, b) => a.isWide - b.isWide)) {
     writeFileSync(file, text)
   }
 }
-appendFileSync(out, `${JSON.stringify({ unmutated: run(suite) })}\n`)
+appendFileSync(out, `${JSON.stringify({ suite })}\n`)

@@ -6,17 +6,15 @@ import { readFileSync, writeFileSync } from 'node:fs'
 
 const [testdelta, recorded] = process.argv.slice(2)
 const rows = readFileSync(recorded, 'utf8').trim().split('\n').map((row) => JSON.parse(row))
-const { unmutated } = rows.pop()
+const files = new Set(rows.pop().suite)
 
 const ask = (...args) => JSON.parse(execFileSync(testdelta, [...args, '--format', 'json'], { maxBuffer: 2 ** 30 })).tests
 const label = (test) => `${test.file} > ${test.path?.join(' > ')}`
 const median = (values) => values.sort((a, b) => a - b)[values.length >> 1]
 const percent = (share) => `${(100 * share).toFixed(2)}%`
 
-const files = new Set(unmutated.map((test) => test.file))
 const isInSuite = (record) => files.has(record.relativeFilePath)
 const suite = ask('scan', '--no-dependencies').filter(isInSuite)
-const failsAnyway = new Set(unmutated.filter((test) => test.failed).map(label))
 
 function selection({ file, start, from, to }) {
   const text = readFileSync(file, 'utf8')
@@ -37,7 +35,7 @@ function covers(record, test) {
 
 const results = rows.map((mutation) => {
   const selected = selection(mutation)
-  const failed = (mutation.failed ?? []).filter((test) => !failsAnyway.has(label(test)))
+  const failed = mutation.failed ?? []
   const missed = failed.filter((test) => !selected.some((record) => covers(record, test)))
   missed.forEach((test) => console.log(`missed: ${mutation.file}:${mutation.line} fails ${label(test)}`))
   const related = suite.filter((record) => mutation.related.includes(record.relativeFilePath))
@@ -46,7 +44,7 @@ const results = rows.map((mutation) => {
 
 const run = results.filter((result) => result.failed)
 const failures = run.flatMap((result) => result.failures)
-console.log(`${suite.length} declared tests in ${files.size} files; ${failsAnyway.size} fail with no mutation`)
+console.log(`${suite.length} declared tests in ${files.size} files`)
 console.log(`${run.length} mutations ran, ${results.filter((result) => result.failed === null).length} did not finish`)
 console.log(`${run.filter((result) => result.failures.length).length} failed a test`)
 console.log(`${failures.length} failures (${failures.filter((test) => !test.path).length} of whole files), ${run.flatMap((result) => result.missed).length} not selected`)

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::links::{Link, Linked, Linker};
 use super::pieces::{OnLoad, Role, Use, specifiers_in};
 use super::{At, Key, Unit, effects};
+use crate::lang::js::resolver::package_name;
 use crate::lang::js::{ast, packages};
 use crate::lang::units;
 use crate::model::{Hash, Write};
@@ -83,6 +84,8 @@ impl<'a> Linker<'_, 'a> {
             Key::Folder(folder) => self.folder(folder),
             Key::CompilerOptions(file) => self.compiler_options(file),
             Key::Support(file) => self.support(file),
+            Key::RootHooks(folder) => self.root_hooks(folder),
+            Key::SetUpTests(folder) => self.set_up_tests(folder),
             Key::Loadable(folder) => self.loadable(folder),
             Key::Buildable(folder) => self.buildable(folder),
             Key::Ambient(folder) => self.ambient(folder),
@@ -139,8 +142,17 @@ impl<'a> Linker<'_, 'a> {
             Link::File(file) => unit.using([Key::Load(at.to(file))]),
             Link::Absent(folder) => {
                 let specifier = &linked.pieces.specifiers[specifier as usize];
-                let reason = format!("`{}`, which is not in git", specifier.text);
-                unit.using([Key::Buildable(folder)]).widened(linked.module.path(), specifier.line, reason)
+                // A package is named once, however many files import it.
+                let manifest = paths::join(folder, "package.json");
+                let is_imported = |it: &&packages::Package<'_>| it.json["name"] == package_name(&specifier.text);
+                let unit = unit.using([Key::Buildable(folder)]);
+                match self.project.modules.packages.around(&manifest).next().filter(is_imported) {
+                    Some(package) => unit.widened(package.manifest, 1, "build output that is not in git"),
+                    None => {
+                        let reason = format!("`{}`, which is not in git", specifier.text);
+                        unit.widened(linked.module.path(), specifier.line, reason)
+                    }
+                }
             }
             Link::Raw(_) | Link::Outside => unit,
         }

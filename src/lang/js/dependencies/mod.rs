@@ -68,6 +68,10 @@ enum Key<'a> {
     CompilerOptions(u32),
     /// The runner's config and set-up files, for a test file.
     Support(u32),
+    /// What Mocha runs around every test of this package.
+    RootHooks(&'a str),
+    /// The tests of this package that Playwright runs before the others.
+    SetUpTests(&'a str),
     /// All that a computed import in this package may load.
     Loadable(&'a str),
     /// All that this package's build output may be made from.

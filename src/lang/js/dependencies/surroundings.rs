@@ -1,8 +1,10 @@
 //! What decides how code runs without being named in it: manifests, compilers' settings, the runner's config.
 
-use super::effects::is_one_of;
+use super::effects::{self, is_one_of};
 use super::links::{Link, Linker};
+use super::pieces::Role;
 use super::{At, Key, Unit};
+use crate::lang::Project;
 use crate::lang::js::ast;
 use crate::lang::js::grammar::JAVASCRIPT;
 use crate::model::Hash;
@@ -81,7 +83,39 @@ impl<'a> Linker<'_, 'a> {
 
     pub fn support(&self, test_file: u32) -> Unit<'a> {
         let key = |file| if self.is_code(file) { Key::Module(At::plain(file)) } else { Key::Data(file) };
-        Unit::group(self.support_files(test_file).into_iter().map(key))
+        let package = self.package_of(self.path(test_file));
+        let shared = match &*self.tests[self.test_files[&test_file].tests[0] as usize].runner {
+            "mocha" => Some(Key::RootHooks(package)),
+            "playwright" => Some(Key::SetUpTests(package)),
+            _ => None,
+        };
+        Unit::group(self.support_files(test_file).into_iter().map(key)).using(shared)
+    }
+
+    /// Mocha loads all its files into one suite, so a hook outside any `describe` runs for the tests of all.
+    pub fn root_hooks(&self, folder: &'a str) -> Unit<'a> {
+        let is_loaded =
+            |&file: &u32| self.is_code(file) && self.project.select(self.file(file)).runner.as_deref() == Some("mocha");
+        let mut unit = Unit::group([]);
+        for at in self.own_files(folder).filter(is_loaded).map(At::plain) {
+            let Some(linked) = self.linked(at).filter(|_| self.test_files.contains_key(&at.file)) else {
+                unit.uses.push(Key::Load(at));
+                continue;
+            };
+            let is_hook = |&index: &u32| {
+                let piece = &linked.pieces[index];
+                piece.role == Role::Statement && effects::adds_hook(linked.module.node(piece.node))
+            };
+            unit.uses.extend(linked.pieces.indexes().filter(is_hook).map(|piece| Key::Piece(at, piece)));
+        }
+        unit
+    }
+
+    /// Set-up projects are known by the names that Playwright's guide gives their files, such as `auth.setup.ts`.
+    pub fn set_up_tests(&self, folder: &'a str) -> Unit<'a> {
+        let files = self.own_files(folder).filter(|&file| paths::file_name(self.path(file)).contains("setup."));
+        let tests = files.filter_map(|file| self.test_files.get(&file)).flat_map(|file| &file.tests);
+        Unit::group(tests.map(|&test| Key::Test(test)))
     }
 
     /// The runtime that a file's JSX is compiled to import: its pragma's, else the runner's, else TypeScript's.

@@ -39,7 +39,8 @@ pub fn path(literal: Node<'_>) -> Option<Use> {
         }
     }
     let text = text.trim_start_matches("<rootDir>").trim_start_matches("*/").trim_start_matches('/');
-    let mut keys = literal.ancestors().filter_map(|outer| outer.field("key").or_else(|| outer.field("name")));
+    let holders = literal.ancestors().filter(|outer| matches!(outer.kind(), "pair" | "variable_declarator"));
+    let mut keys = holders.filter_map(|holder| holder.child(0));
     let is_listed = keys.any(|key| ast::key(key).is_some_and(|key| is_one_of(LISTING_KEYS, &key)));
     Some(Use::Path { text: text.into(), is_listed })
 }

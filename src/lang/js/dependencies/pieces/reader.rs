@@ -1,6 +1,8 @@
 //! One walk over each piece, for its hash and for what it uses.
 
-use rustc_hash::FxHashMap;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cut::Cutter;
 use super::{Marks, OnLoad, Pieces, Role, Text, Use, Write, imports, literals, types};
@@ -27,7 +29,9 @@ pub struct Reader<'r, 't> {
     pub uses: Vec<Use>,
     pub writes: Vec<Write>,
     with_types: bool,
-    bases: rustc_hash::FxHashSet<u32>,
+    /// By binder.
+    origins: FxHashMap<u32, Option<Rc<imports::Origin>>>,
+    bases: FxHashSet<u32>,
     /// The next piece inside the one being read.
     hole: Option<Node<'t>>,
 }
@@ -40,7 +44,7 @@ impl<'r, 't> Reader<'r, 't> {
         marks: &Marks,
         with_types: bool,
     ) -> Pieces {
-        let (specifier_ids, import_ids, runner_ids, uses, writes, at, hole) = Default::default();
+        let (specifier_ids, import_ids, runner_ids, uses, writes, at, origins, hole) = Default::default();
         let bases = cutter.bases.iter().map(|base| base.index()).collect();
         let mut reader = Self {
             outline,
@@ -53,6 +57,7 @@ impl<'r, 't> Reader<'r, 't> {
             uses,
             writes,
             with_types,
+            origins,
             bases,
             hole,
         };
@@ -163,7 +168,8 @@ impl<'r, 't> Reader<'r, 't> {
     /// What `name`, which refers to `binder`, stands for together with the members that are taken of it.
     fn meaning_at(&mut self, binder: Node<'t>, name: Node<'t>) -> Vec<Use> {
         let mut uses = vec![];
-        if let Some(origin) = imports::origin(binder) {
+        let origin = self.origins.entry(binder.index()).or_insert_with(|| imports::origin(binder).map(Rc::new));
+        if let Some(origin) = origin.clone() {
             uses = self.imported(binder.text(), &origin, name);
             if origin.is_sole_value && self.outline.scopes.changes(binder).all(|change| !assigns_name(change)) {
                 return uses;
