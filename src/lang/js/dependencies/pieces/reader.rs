@@ -264,6 +264,7 @@ fn asked(pattern: Node<'_>) -> Vec<Text> {
 fn pragmas(comment: &str) -> impl Iterator<Item = (Text, Text)> {
     comment.lines().filter_map(|line| {
         let (name, value) = line.split_once('@')?.1.split_once([' ', '\t'])?;
-        is_one_of(PRAGMAS, name).then(|| (name.into(), value.trim().trim_end_matches("*/").trim_end().into()))
+        let value = value.split("*/").next()?.trim_end_matches('*').trim();
+        is_one_of(PRAGMAS, name).then(|| (name.into(), value.into()))
     })
 }
