@@ -100,6 +100,9 @@ fn pairs<'a>(scene: Scene<'a>, diff: &'a Diff<'a>) -> Vec<Pair<'a>> {
         let is_same = hash(before).is_some() && hash(before) == hash(after) && before.body == after.body;
         let may_differ = !is_same && (is_touched(after) || is_touched(before)) && !frames.spare(scene, before, after);
         let details = may_differ.then(|| Box::new([scene.base.detail(before), scene.head.detail(after)]));
+        // A helper that all tests use may change, and leave nearly all of them as they were.
+        let details =
+            details.filter(|both| both[0] != both[1] || before.body != after.body || before.cases != after.cases);
         let mut pair = Pair { before, after, details, comment: None, unproven };
         let guard = pair.new_skip().or_else(|| pair.new_expected_failure());
         pair.comment = guard.and_then(|guard| comments::written_at(scene, &before.file, &guard.place));

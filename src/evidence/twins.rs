@@ -45,8 +45,7 @@ fn covers(other: &Test, test: &Test) -> bool {
     }
     let is_trivial = test.body.as_ref().is_some_and(|body| body.is_trivial);
     // One body serves any rows, and a helper's any arguments.
-    let has_unread_cases = test.cases.count.is_none() && (test.cases.is_parameterized || test.cases.is_in_loop);
-    let needs_the_name = is_trivial || has_unread_cases || test.declared_at.is_some();
+    let needs_the_name = is_trivial || test.cases.are_unread() || test.declared_at.is_some();
     other.can_run()
         && (!test.can_run() || other.off_when().implies(&test.off_when()))
         && (!needs_the_name || other.title == test.title && other.suite_path == test.suite_path)

@@ -9,12 +9,14 @@ use super::{Scanned, Scene};
 use crate::lang::language_of;
 use crate::model::{Fate, Inventory, Removal, Span, Use};
 use crate::paths;
+use crate::syntax::{Form, Node};
 
 /// Source that tests may exercise, beside that of the languages we read.
 const OTHER_SOURCE: &str = "vue svelte astro marko html hbs ejs pug twig jinja j2 tmpl css scss graphql gql proto sql \
     c h cc cpp m mm pyx java kt cs rb sh";
 const TEST_FOLDERS: &str =
     "test tests spec specs e2e cypress fixture fixtures mocks snapshots testdata testutil test-utils";
+const PHRASE_WORDS: usize = 3;
 const MANIFESTS: &str = "package.json deno.json go.mod Cargo.toml pyproject.toml setup.py composer.json Package.swift";
 /// Names of the standard libraries, which any refactoring may stop using.
 const STANDARD_NAMES: &str = "forEach indexOf lastIndexOf startsWith endsWith toString toUpperCase toLowerCase toFixed \
@@ -48,7 +50,14 @@ pub fn explain<'a>(scene: Scene<'a>, open: &mut [&mut Removal<'a>]) {
         .collect();
     let vanished = absent_from_the_rest(scene, clues.iter().flatten().map(String::as_str));
     for (removal, clues) in open.iter_mut().zip(&clues).filter(|(removal, _)| matches!(removal.fate, Fate::Deleted)) {
-        if let Some(name) = clues.iter().find(|clue| vanished.contains(clue.as_str())) {
+        let (phrases, names): (Vec<_>, Vec<_>) =
+            clues.iter().filter(|clue| vanished.contains(clue.as_str())).partition(|clue| clue.contains(' '));
+        // A message that was only reworded keeps some of its phrases.
+        let is_reworded = || {
+            distinctive_terms(scene.base, removal)
+                .any(|term| term.contains(' ') && old.contains(term) && new.contains(term))
+        };
+        if let Some(&name) = names.first().or(phrases.first().filter(|_| !is_reworded())) {
             removal.fate = Fate::WentWith(name.clone());
         }
     }
@@ -87,7 +96,15 @@ fn terms(text: &str) -> impl Iterator<Item = &str> {
     runs.map(|run| run.trim_matches('-')).filter(|term| !term.is_empty())
 }
 
-/// The terms and whole strings of some files, outside their comments. In a source file, outside its tests too.
+/// Each run of a few words in a message, so that a test may quote any part of it.
+fn phrases(text: &str) -> impl Iterator<Item = &str> {
+    let offset = move |word: &str| word.as_ptr().addr() - text.as_ptr().addr();
+    let ends = terms(text).skip(PHRASE_WORDS - 1).map(move |last| offset(last) + last.len());
+    let runs = terms(text).zip(ends).map(move |(first, end)| &text[offset(first)..end]);
+    runs.filter(|run| run.matches(' ').count() == PHRASE_WORDS - 1)
+}
+
+/// The terms and phrases of some files, outside their comments. In a source file, outside its tests too.
 struct Code(FxHashMap<String, FxHashSet<String>>);
 
 impl Code {
@@ -108,14 +125,13 @@ impl Code {
                 .skip(span.line_start as usize)
                 .for_each(|is| *is = true);
         }
-        let (mut found, mut strings) = (FxHashSet::default(), vec![]);
-        for node in tree.root().descendants().filter(|node| node.is_named() && !is_test_line[node.line() as usize]) {
-            strings.extend(node.string().filter(|string| string.contains(' ')));
-            if node.parts().next().is_none() && !node.text().starts_with(['(', '[', '{']) {
-                found.extend(terms(node.text()));
-            }
-        }
-        Some(found.into_iter().map(str::to_owned).chain(strings.into_iter().map(Into::into)).collect())
+        let is_code = |node: Node<'_>| !is_test_line[node.line() as usize] && !matches!(node.form(), Form::Nothing);
+        let leaves = tree.root().descendants_where(is_code).filter(|node| node.parts().next().is_none());
+        let texts = leaves.filter(|leaf| leaf.is_named() && is_code(*leaf)).map(Node::text);
+        // An empty list is a leaf whose text is only layout and comments.
+        let texts = texts.filter(|text| !text.starts_with(['(', '[', '{']));
+        let found: FxHashSet<_> = texts.flat_map(|text| terms(text).chain(phrases(text))).collect();
+        Some(found.into_iter().map(str::to_owned).collect())
     }
 
     fn has(&self, file: &str, term: &str) -> bool {
@@ -229,8 +245,13 @@ fn distinctive_terms<'r>(base: Scanned<'r>, removal: &'r Removal<'_>) -> impl It
         .filter(move |name| is_reached(name) || is_compound(name) && !is_own(name));
     let in_strings = detail.literals.iter().flat_map(move |literal| {
         let is_sentence = literal.contains(' ');
-        terms(literal).filter(move |term| !is_sentence || is_compound(term)).chain(is_sentence.then_some(&**literal))
+        terms(literal).filter(move |term| !is_sentence || is_compound(term))
     });
+    // From the source, since a message may be quoted in a pattern, which is no literal.
+    let quoted = source.lines().map(move |line| line.split_once(&*test.title).map_or(line, |(_, rest)| rest));
+    let in_strings = in_strings.chain(
+        quoted.filter(|line| !line.trim_start().starts_with(['#', '*']) && !line.contains("// ")).flat_map(phrases),
+    );
     let in_titles = test
         .suite_path
         .iter()

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Condition, Declared, Detail, Diagnostic, FilePath, Guard, Inventory, Place, Runs, State, Test};
+use super::{Cases, Condition, Declared, Detail, Diagnostic, FilePath, Guard, Inventory, Place, Runs, State, Test};
 
 pub struct Evidence<'a> {
     pub base: &'a Inventory,
@@ -155,5 +155,12 @@ impl Test {
     fn when(&self, is_wanted: impl Fn(&Guard) -> bool) -> Condition {
         let guards = self.guards.iter().filter(|guard| is_wanted(guard));
         guards.map(Guard::applies).fold(Condition::constant(false), Condition::or)
+    }
+}
+
+impl Cases {
+    /// Whether the test is declared for rows that are only known at run time.
+    pub fn are_unread(&self) -> bool {
+        self.count.is_none() && (self.is_parameterized || self.is_in_loop)
     }
 }

@@ -22,6 +22,7 @@ const EDIT_PAIRS: usize = 40_000;
 const WORDS_KEPT: f32 = 0.7;
 /// How many of a file's new tests a lost row is looked for in.
 const NEW_TESTS: usize = 500;
+const ROW_CHARS: usize = 80;
 
 fn check<'e>(evidence: &'e Evidence<'e>) -> Vec<Hit<'e>> {
     let new_rows = LazyCell::new(|| NewRows::of(evidence));
@@ -35,12 +36,16 @@ fn check<'e>(evidence: &'e Evidence<'e>) -> Vec<Hit<'e>> {
                 let in_tests = new_tests.get(&**pair.after.container()).map_or(&[][..], Vec::as_slice);
                 let mut rows = lost(&old.rows, new.map_or(&[], |table| &table.rows));
                 let common = common_words(&old.rows);
-                rows.retain(|row| !new_rows.has(row) && !became_code(&(&word_set([*row]) - &common), in_tests));
+                let stayed = new.iter().flat_map(|table| &table.rows).map(String::as_str).collect();
+                rows.retain(|row| {
+                    let words = &word_set([*row]) - &common;
+                    !new_rows.took_over(row, &words, &stayed) && !became_code(&words, in_tests)
+                });
                 rows
             });
             if !dropped.is_empty() {
                 let count = format!("{} of {} dropped: ", number(dropped.len()), counted(old.rows.len(), "case"));
-                let hit = Hit::on_pair(pair, Message::new(count).list(dropped.iter().copied()));
+                let hit = Hit::on_pair(pair, Message::new(count).list(dropped.iter().map(|row| label(row))));
                 hits.push(match new {
                     Some(table) => hit.at(&table.place),
                     None => hit.because(format!("{:?}", old.place)),
@@ -58,15 +63,13 @@ fn changed_tables<'e>(pair: &'e Pair<'e>) -> Vec<(&'e Table, Option<&'e Table>)>
     if old.iter().map(|table| &table.rows).eq(new.iter().map(|table| &table.rows)) || !pair.still_runs() {
         return vec![];
     }
-    let cases = &pair.after.cases;
-    let has_unread_cases = cases.count.is_none() && (cases.is_parameterized || cases.is_in_loop);
     let counterpart = |(index, table): (usize, &'e Table)| {
         let rows: FxHashSet<_> = table.rows.iter().collect();
         let shared = |other: &Table| other.rows.iter().filter(|row| rows.contains(row)).count();
         let in_place = new.get(index).copied().filter(|_| old.len() == new.len());
         let best =
             new.iter().copied().filter(|other| shared(other) > 0).chain(in_place).max_by_key(|other| shared(other));
-        let is_known = best.is_some() || index < pair.before.cases.tables.len() && !has_unread_cases;
+        let is_known = best.is_some() || index < pair.before.cases.tables.len() && !pair.after.cases.are_unread();
         is_known.then_some((table, best))
     };
     old.iter().copied().enumerate().filter_map(counterpart).collect()
@@ -140,4 +143,9 @@ fn new_tests<'e>(evidence: &'e Evidence<'e>) -> FxHashMap<&'e str, Vec<Words<'e>
 
 fn became_code(row: &Words<'_>, tests: &[Words<'_>]) -> bool {
     tests.iter().take(NEW_TESTS).any(|test| share(row, |word| test.contains(word)) >= WORDS_KEPT)
+}
+
+/// The start of a row, which is where its name usually is.
+fn label(row: &str) -> String {
+    row.char_indices().nth(ROW_CHARS).map_or_else(|| row.to_owned(), |(end, _)| format!("{}…", &row[..end]))
 }

@@ -11,6 +11,7 @@ mod expectation_flipped;
 mod expected_to_fail;
 mod focused;
 mod guards;
+mod heirs;
 mod hit;
 mod never_ran;
 mod not_collected;

@@ -1,5 +1,6 @@
 use rustc_hash::FxHashMap;
 
+use super::heirs::Heirs;
 use super::rows::NewRows;
 use super::{Hit, Rule};
 use crate::model::{
@@ -24,25 +25,15 @@ fn check<'e>(evidence: &'e Evidence<'e>) -> Vec<Hit<'e>> {
     if evidence.removed.is_empty() {
         return hits;
     }
-    let mut rows = NewRows::of(evidence);
+    let (mut rows, heirs) = (NewRows::of(evidence), Heirs::of(evidence));
     let mut lost: FxHashMap<&str, Vec<&Removal<'_>>> = FxHashMap::default();
     for removal in &evidence.removed {
-        let (excuse, remark) = match &removal.fate {
-            Fate::CommentedOut(_) | Fate::NotCollected { .. } => continue,
-            Fate::WentWith(code) => {
-                ("Removed with the code under test", Message::default().code(code).text(" is gone"))
-            }
-            Fate::Duplicate(twin) => {
-                ("Removed, but an identical test remains", Message::new("See ").code(twin.full_name()))
-            }
-            Fate::Deleted => match rows.take_for(removal) {
-                Some(host) => ("Folded into a table", Message::new("See ").code(host.full_name())),
-                None if is_placeholder(removal.test) => ("Removed, but it was only a placeholder", Message::default()),
-                None => {
-                    lost.entry(removal.scope()).or_default().push(removal);
-                    continue;
-                }
-            },
+        if matches!(removal.fate, Fate::CommentedOut(_) | Fate::NotCollected { .. }) {
+            continue;
+        }
+        let Some((excuse, remark)) = excuse(removal, &mut rows, &heirs) else {
+            lost.entry(removal.scope()).or_default().push(removal);
+            continue;
         };
         let hit = Hit::on_former(removal.test, Message::new(excuse)).remark(remark).level(Some(Level::Note));
         hits.push(hit.because(format!("{}\n{excuse}", removal.scope())));
@@ -55,6 +46,22 @@ fn check<'e>(evidence: &'e Evidence<'e>) -> Vec<Hit<'e>> {
         lost.into_iter().flat_map(|(scope, lost)| together(scope, &lost, added.remove(scope).unwrap_or_default())),
     );
     hits
+}
+
+/// Why a removal is only a note, and where to look.
+fn excuse(removal: &Removal<'_>, rows: &mut NewRows<'_>, heirs: &Heirs<'_>) -> Option<(&'static str, Message)> {
+    let see = |tests: &[&Test]| Message::new("See ").list(tests.iter().map(|test| test.full_name()));
+    if let Fate::WentWith(code) = &removal.fate {
+        Some(("Removed with the code under test", Message::default().code(code).text(" is gone")))
+    } else if let Fate::Duplicate(twin) = removal.fate {
+        Some(("Removed, but an identical test remains", see(&[twin])))
+    } else if let Some(host) = rows.take_for(removal).or_else(|| heirs.loop_for(removal)) {
+        Some(("Folded into a table", see(&[host])))
+    } else if let Some(parts) = heirs.of_parts(removal) {
+        Some(("Split or merged, with every assertion kept", see(&parts)))
+    } else {
+        is_placeholder(removal.test).then(|| ("Removed, but it was only a placeholder", Message::default()))
+    }
 }
 
 /// A title that never had a function to run.

@@ -8,6 +8,8 @@ use crate::model::{Detail, Evidence, Removal, Table, Test, Words, share, word_se
 const ROWS_PER_WORD: usize = 32;
 /// The share of a test's own values that a table must hold for the test to count as folded into it.
 const VALUES_KEPT: f32 = 0.75;
+/// A row with fewer words cannot be recognised once it is both moved and edited.
+const EDITED_ROW_WORDS: usize = 6;
 /// The share of a test's names that the table's test must use too.
 const NAMES_KEPT: f32 = 0.4;
 
@@ -45,6 +47,7 @@ struct Host<'e> {
 
 struct Row<'e> {
     host: usize,
+    text: &'e str,
     words: Words<'e>,
     is_taken: bool,
 }
@@ -79,13 +82,21 @@ impl<'e> NewRows<'e> {
             }
             in_rows.extend(&words);
             self.texts.insert(text);
-            self.rows.push(Row { host: self.hosts.len(), words, is_taken: false });
+            self.rows.push(Row { host: self.hosts.len(), text, words, is_taken: false });
         }
         self.hosts.push(Host { test, body: words_in(test, detail), in_rows });
     }
 
-    pub fn has(&self, row: &str) -> bool {
-        self.texts.contains(row)
+    /// Whether a table gained this row, or one with most of its `words` that is not among `own_table`.
+    pub fn took_over(&self, row: &str, words: &Words<'_>, own_table: &FxHashSet<&str>) -> bool {
+        let is_like = |other: &Row<'_>| share(words, |word| other.words.contains(word)) >= VALUES_KEPT;
+        let mut others = self.sharing(words).map(|index| &self.rows[index]).filter(|it| !own_table.contains(it.text));
+        self.texts.contains(row) || words.len() >= EDITED_ROW_WORDS && others.any(is_like)
+    }
+
+    fn sharing(&self, words: &Words<'_>) -> impl Iterator<Item = usize> + use<> {
+        let lists = words.iter().filter_map(|word| self.by_word.get(word));
+        lists.flat_map(|rows| rows.iter().take(ROWS_PER_WORD)).copied().collect::<FxHashSet<_>>().into_iter()
     }
 
     /// The test whose new rows stand for a removed test. A row stands for one test only.
@@ -95,8 +106,6 @@ impl<'e> NewRows<'e> {
         let values = word_set(detail.literals.iter().chain(own_rows()).map(String::as_str));
         let (names, title) = (word_set(detail.names.iter().map(String::as_str)), word_set([&*test.title]));
         let all: Words<'_> = values.iter().chain(&names).chain(&title).copied().collect();
-        let lists = all.iter().filter_map(|word| self.by_word.get(word));
-        let candidates: FxHashSet<usize> = lists.flat_map(|rows| rows.iter().take(ROWS_PER_WORD)).copied().collect();
         let fit = |index: usize| {
             let row = Some(&self.rows[index]).filter(|row| !row.is_taken)?;
             let host = &self.hosts[row.host];
@@ -112,7 +121,7 @@ impl<'e> NewRows<'e> {
             let fits = (is_named || has_values) && share(&names, is_kept) >= NAMES_KEPT;
             fits.then(|| (is_named, share(&row.words, |word| all.contains(word)), index))
         };
-        let best = candidates.into_iter().filter_map(fit).max_by(|a, b| a.partial_cmp(b).expect("shares are numbers"));
+        let best = self.sharing(&all).filter_map(fit).max_by(|a, b| a.partial_cmp(b).expect("shares are numbers"));
         let row = &mut self.rows[best?.2];
         row.is_taken = true;
         Some(self.hosts[row.host].test)

@@ -15,6 +15,8 @@ fn the_files_are_generated_from_the_types() {
     let schemas = [
         ("inventory-v1.json", written::<inventory::Document<'_>>()),
         ("diff-v1.json", written::<diff::Document<'_, saved::Keys<'_>>>()),
+        ("report-v1.json", schemars::schema_for!(super::ReportFile)),
+        ("config-v1.json", schemars::schema_for!(crate::config::PolicyFile)),
     ];
     for (name, schema) in schemas {
         let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("schema").join(name);
