@@ -1,6 +1,6 @@
 //! PHP, beyond what the cases in `fixtures/languages` can say.
 
-use crate::support::{Repo, names};
+use crate::support::{Repo, names, stdout};
 
 fn class(members: &str) -> String {
     format!("<?php\nclass CartTest extends \\PHPUnit\\Framework\\TestCase\n{{\n{members}\n}}\n")
@@ -49,4 +49,13 @@ fn a_broken_configuration_falls_back_to_the_default_suffix() {
     let scan = Repo::with(&[("phpunit.xml", "<phpunit><testsuites>"), ("CartTest.php", &source)]).json(&["scan"]);
     assert_eq!(names(&scan), ["CartTest.php > CartTest > testTotal"]);
     assert_eq!(scan["diagnostics"][0]["code"], "unknown-config");
+}
+
+#[test]
+fn phpunit_is_given_its_configuration_and_the_affected_classes() {
+    let config = "<phpunit><testsuite name='all'><directory>.</directory></testsuite></phpunit>";
+    let repo = Repo::with(&[("app/phpunit.xml", config), ("app/CartTest.php", &class("function testTotal() {}"))]);
+    repo.commit(&[("app/Cart.php", "<?php class Cart {}")]);
+    let printed = stdout(&repo.run(&["affected", "--base", "HEAD~1", "--head", "HEAD", "--format", "args"]));
+    assert!(printed.contains("./app/phpunit.xml") && printed.contains(r"/\b(?:CartTest)::/"), "{printed}");
 }

@@ -183,6 +183,11 @@ impl Words {
         index.get(callee.last_word()?)?.iter().find(|(name, _)| ends_in(callee, name)).map(|found| found.1)
     }
 
+    /// How a word's name is spelled here, for languages in which the case of a name does not count.
+    pub fn spelling(&self, name: &str) -> Option<&'static str> {
+        self.words.iter().flat_map(|word| word.names.split(' ')).find(|known| known.eq_ignore_ascii_case(name))
+    }
+
     /// The word that `value` calls or names, and what it claims of its receiver or arguments.
     pub fn read(&self, value: &Value) -> Option<(&'static Word, Claim)> {
         let (callee, arguments) = callee_and_arguments(value);

@@ -163,18 +163,31 @@ pub fn template(node: Node<'_>) -> String {
     }
 }
 
+/// An expression as a condition. A class may be named by a string or by `::class`.
+pub fn condition(expression: Node<'_>) -> Condition {
+    expression.condition_with(&mut |part| {
+        let call =
+            Call::of(part).filter(|call| ["class_exists", "interface_exists", "method_exists"].contains(&call.name))?;
+        let name = |argument: Node<'_>| match argument.string() {
+            Some(text) => short_name(&text).to_owned(),
+            None => argument.print().replace(":: ", "::").trim_end_matches("::class").to_owned(),
+        };
+        Some(Condition::term(format!("{}({})", call.name, call.arguments().map(name).collect::<Vec<_>>().join(", "))))
+    })
+}
+
 /// What must hold for `node` to run once `outer` runs.
 pub fn runs_if<'t>(node: Node<'t>, outer: Node<'t>, is_always_called: impl Fn(Node<'t>) -> bool) -> Condition {
     node.runs_if(outer, &mut |parent, child| {
-        let condition = |branch: Node<'t>| Some(branch.field("condition")?.condition());
+        let condition_of = |branch: Node<'t>| branch.field("condition").map(condition);
         match (parent.kind(), child.field_name()) {
-            ("if_statement" | "else_if_clause", "body") => condition(parent),
+            ("if_statement" | "else_if_clause", "body") => condition_of(parent),
             ("if_statement", "alternative") => {
                 let earlier = parent.fields("alternative").take_while(|other| *other != child);
                 [parent]
                     .into_iter()
                     .chain(earlier)
-                    .filter_map(condition)
+                    .filter_map(condition_of)
                     .map(|met| met.negated())
                     .reduce(Condition::and)
             }

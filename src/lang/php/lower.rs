@@ -2,7 +2,8 @@
 
 use super::classes::Script;
 use super::grammar::{Call, item, short_name};
-use super::pest::{Chain, is_modifier};
+
+use super::vocabulary::VOCABULARY;
 use crate::lang::checks::{Catch, Code, Pattern};
 use crate::model::{Shape, Value};
 use crate::syntax::Node;
@@ -72,7 +73,7 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    fn optional(self, node: Option<Node<'t>>) -> Code<'t> {
+    pub fn optional(self, node: Option<Node<'t>>) -> Code<'t> {
         node.map_or(Code::NOTHING, |node| self.lower(node))
     }
 
@@ -180,7 +181,7 @@ impl<'t> Lowering<'t> {
         self.0.outline.qualify(name.text().trim_end_matches("::class").trim_matches(['\'', '"']), name.start())
     }
 
-    fn is_any_error(self, class: Node<'t>) -> bool {
+    pub fn is_any_error(self, class: Node<'t>) -> bool {
         matches!(&*self.qualified(class), "Throwable" | "Exception")
     }
 
@@ -225,14 +226,17 @@ impl<'t> Lowering<'t> {
 
     fn callee(self, call: Call<'t>) -> Code<'t> {
         match call.receiver {
-            Some(receiver) if call.is_on_self() => Code::Name(THIS.to_owned(), receiver).field(call.name, call.node),
+            Some(receiver) if call.is_on_self() => {
+                let name = VOCABULARY.assertions.spelling(call.name).unwrap_or(call.name);
+                Code::Name(THIS.to_owned(), receiver).field(name, call.node)
+            }
             Some(receiver) => self.lower(receiver).field(call.name, call.node),
             None => self.optional(call.node.field("function")),
         }
     }
 
     /// Calls `callee` with the arguments of `node`.
-    fn call(self, callee: Code<'t>, node: Node<'t>) -> Code<'t> {
+    pub fn call(self, callee: Code<'t>, node: Node<'t>) -> Code<'t> {
         let name = Call::of(node).map_or("", |call| call.name);
         let (mut positional, mut named) = (vec![], vec![]);
         for (rank, argument) in node.child_of_kind("arguments").into_iter().flat_map(Node::children).enumerate() {
@@ -254,66 +258,6 @@ impl<'t> Lowering<'t> {
         if name == "assert" { Code::operation("narrowed", [call]) } else { call }
     }
 
-    /// A chain of Pest's expectations, as one `expect(subject)->matcher()` for each matcher in it.
-    fn expectations(self, node: Node<'t>) -> Option<Code<'t>> {
-        let links = std::iter::successors(Some(node), |link| link.field("object"));
-        let mut links: Vec<_> = links.collect();
-        let first = links.iter().rposition(|link| Call::of(*link).is_some_and(|call| call.name == "expect"))?;
-        links.truncate(first + 1);
-        let (mut codes, mut is_negated) = (vec![], false);
-        let (mut whole, mut subject) = (Code::NOTHING, Code::NOTHING);
-        for link in links.into_iter().rev() {
-            let call = Call::of(link);
-            match (
-                call.map_or_else(|| member_name(link), |call| call.name),
-                call.and_then(|call| call.arguments().next()),
-            ) {
-                ("expect" | "and", Some(value)) => {
-                    codes.push(Code::Bind(Pattern::Name(value.print()), Box::new(self.lower(value))));
-                    whole = Code::Name(value.print(), value);
-                    subject = whole.clone();
-                }
-                ("not", _) => is_negated = true,
-                (name, _) if is_modifier(name) => {}
-                (name @ ("each" | "json"), None) => {
-                    whole = Code::operation(name, [subject]);
-                    subject = whole.clone();
-                }
-                (name, _) if call.is_some() && is_matcher(name) => {
-                    let opened = Code::Name("expect".to_owned(), link)
-                        .call(vec![std::mem::replace(&mut subject, whole.clone())], link);
-                    let opened = if std::mem::take(&mut is_negated) { opened.field("not", link) } else { opened };
-                    codes.push(self.call(opened.field(name, link), link));
-                }
-                (name, _) if call.is_some() => subject = self.call(subject.field(name, link), link),
-                (name, _) => subject = subject.field(name, link),
-            }
-        }
-        (codes.len() > 1).then(|| Code::Block(codes))
-    }
-
-    /// A test of Pest's: its closure, the steps that are chained to it, and what it must throw.
-    pub fn pest_test(self, chain: &Chain<'t>) -> Code<'t> {
-        let this = || Code::Name(THIS.to_owned(), chain.node);
-        let steps = chain.steps().take_while(|step| step.name != "expect");
-        let steps = steps.fold(this(), |receiver, step| self.call(receiver.field(step.name, step.node), step.node));
-        let closure = chain.closure().and_then(|closure| closure.field("body"));
-        let body =
-            Code::Block(vec![steps, self.expectations(chain.node).unwrap_or(Code::NOTHING), self.optional(closure)]);
-        let body = chain.called("throws").fold(body, |body, throws| {
-            let mut given = throws.arguments().peekable();
-            let class = given.next_if(|first| first.string().is_none()).filter(|class| !self.is_any_error(*class));
-            let expect = |name, value: Option<Node<'t>>| {
-                this()
-                    .field(name, throws.node)
-                    .call(value.map(|value| self.lower(value)).into_iter().collect(), throws.node)
-            };
-            let message = given.next().map(|message| expect("expectExceptionMessage", Some(message)));
-            throwing(expect("expectException", class), Code::Block(message.into_iter().chain([body]).collect()))
-        });
-        Code::function(vec![], body, false)
-    }
-
     /// A method of PHPUnit's, with the class after its `@expectedException`.
     pub fn method(self, method: Node<'t>, expected_exception: Option<String>) -> Code<'t> {
         let Some(class) = expected_exception else { return self.lower(method) };
@@ -325,18 +269,11 @@ impl<'t> Lowering<'t> {
     }
 }
 
-fn throwing<'t>(expectation: Code<'t>, body: Code<'t>) -> Code<'t> {
+pub fn throwing<'t>(expectation: Code<'t>, body: Code<'t>) -> Code<'t> {
     Code::With(Box::new(expectation), Pattern::Ignored, Box::new(body))
 }
 
-/// Whether a link after `expect` checks its subject. Any other reads from it, as `toArray` does.
-fn is_matcher(name: &str) -> bool {
-    let is_conversion = ["toArray", "toString", "toJson"].contains(&name) || name.starts_with("toDate");
-    let is_check = name.strip_prefix("to").is_some_and(|rest| rest.starts_with(char::is_uppercase)) && !is_conversion;
-    is_check || ["each", "match", "scoped", "sequence", "unless", "when"].contains(&name)
-}
-
-fn member_name(access: Node<'_>) -> &str {
+pub fn member_name(access: Node<'_>) -> &str {
     access.field("name").map_or("", Node::text)
 }
 

@@ -49,9 +49,12 @@ impl<'a> Metadata<'a> {
         let name = declaration.field("name").unwrap_or(declaration);
         let comments: Vec<_> = script.outline.tree.comments_in(lead..name.start()).collect();
         let (mut annotated, mut attributed) = (Self::default(), Self::default());
-        let guard = |needs: Condition, place: Place| {
-            let reason = Some(format!("requires {}", needs.text));
-            Guard { state: State::Skip, condition: Some(needs.negated()), reason, origin, place }
+        let guard = |needs: Condition, place: Place| Guard {
+            state: State::Skip,
+            condition: Some(needs.negated()),
+            reason: None,
+            origin,
+            place,
         };
         for (word, value) in
             comments.iter().rfind(|comment| comment.starts_with("/**")).into_iter().flat_map(|doc| annotations(doc))

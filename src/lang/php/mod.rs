@@ -9,6 +9,7 @@ mod detail;
 mod glance;
 mod grammar;
 mod lower;
+mod lower_pest;
 mod metadata;
 mod outline;
 mod pest;

@@ -297,7 +297,7 @@ fn guard(link: Call<'_>) -> Option<(State, Condition, Option<String>)> {
         ("todo", _) => (State::Todo, always, first.map(template)),
         ("fails", _) => (State::ExpectedToFail, always, first.map(template)),
         ("skip", Some(condition)) if !is_message(condition) => {
-            (State::Skip, answer(condition).condition(), second.map(template))
+            (State::Skip, grammar::condition(answer(condition)), second.map(template))
         }
         ("skip", _) => (State::Skip, always, first.map(template)),
         ("skipOnPhp", Some(version)) => (State::Skip, Condition::term(format!("PHP {}", template(version))), None),

@@ -79,7 +79,9 @@ impl<'a> Collector<'_, 'a> {
         let own = Metadata::of(class.script, class.node(), class.declared.lead, self.majors, Origin::Suite);
         let mut exits = Exits::new(scope);
         let mut inherited = Inherited { class, guards: own.guards, groups: own.groups };
-        for (hook, _) in methods.iter().filter(|(method, metadata)| metadata.is_hook || SET_UP.contains(&method.name)) {
+        for (hook, _) in methods.iter().filter(|(method, metadata)| {
+            metadata.is_hook || SET_UP.iter().any(|name| name.eq_ignore_ascii_case(method.name))
+        }) {
             inherited.guards.extend(exits.of_hook((*hook).into()));
         }
         let (mut calls, count) = (Calls::default(), self.found.tests.len());
@@ -151,8 +153,8 @@ fn is_test_case(name: &str) -> bool {
 fn table<'a>(scope: &Scope<'_, 'a>, test: Method<'a>, providers: &[Provider<'a>]) -> Option<Option<Listed>> {
     let (script, mut rows) = (test.owner.script, Rows::new(scope));
     let mut add = |provider: &Provider<'a>| match provider {
-        Provider::Row(row) => Some(rows.add(row.place(&script.file.path), None, row.print())),
-        Provider::Json(row) => Some(rows.add(test.node().place(&script.file.path), None, print_json(row))),
+        Provider::Row(row) => rows.add(row.place(&script.file.path), None, row.print()),
+        Provider::Json(row) => rows.add(test.node().place(&script.file.path), None, print_json(row)),
         Provider::Function(function) => rows.of_expression(script, *function),
         Provider::Method(class, name) => {
             let receiver = class.as_ref().map_or("static".to_owned(), |class| format!("\\{class}"));
@@ -174,7 +176,7 @@ impl<'a> Calls<'a> {
         let is_marked = metadata.is_test || metadata.unread_mark.is_some() || method.name.starts_with("test");
         let has_other_use = metadata.is_hook
             || method.name.starts_with("__")
-            || SET_UP.iter().chain(TEAR_DOWN).any(|hook| *hook == method.name);
+            || SET_UP.iter().chain(TEAR_DOWN).any(|hook| hook.eq_ignore_ascii_case(method.name));
         let gives_rows =
             || node.descendants().any(|part| matches!(part.kind(), "yield_expression" | "return_statement"));
         let may_be_a_test =

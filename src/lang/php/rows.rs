@@ -32,10 +32,11 @@ impl<'r, 'a> Rows<'r, 'a> {
         Some((Arc::new(Table { place: self.place?, rows: self.rows }), self.keys))
     }
 
-    pub fn add(&mut self, place: Place, key: Option<String>, row: String) {
+    pub fn add(&mut self, place: Place, key: Option<String>, row: String) -> Option<()> {
         self.place.get_or_insert(place);
         self.rows.push(row);
         self.keys.push(key);
+        (self.rows.len() <= limits::TESTS_IN_FILE).then_some(())
     }
 
     /// What a function returns or yields.
@@ -101,8 +102,7 @@ impl<'r, 'a> Rows<'r, 'a> {
         if value.kind() == "variadic_unpacking" {
             return self.of_expression(script, value.child(0)?);
         }
-        self.add(element.place(&script.file.path), key.and_then(Node::string).map(String::from), value.print());
-        Some(())
+        self.add(element.place(&script.file.path), key.and_then(Node::string).map(String::from), value.print())
     }
 
     /// A variable that is given a list, and then only `$rows[] = …` or `$rows['key'] = …`, in one block.
@@ -121,7 +121,7 @@ impl<'r, 'a> Rows<'r, 'a> {
                     value.place(&script.file.path),
                     target.child(1).and_then(Node::string).map(String::from),
                     value.print(),
-                );
+                )?;
             } else {
                 self.of_expression(script, value)?;
             }

@@ -123,7 +123,7 @@ impl<'a> Flow<'a> for &Scope<'_, 'a> {
     }
 
     fn condition(&self, expression: Node<'a>) -> Condition {
-        expression.condition()
+        grammar::condition(expression)
     }
 
     fn is_function(&self, node: Node<'a>) -> bool {

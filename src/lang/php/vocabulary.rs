@@ -225,13 +225,16 @@ fn mock(callee: &Value, arguments: &[Value]) -> Option<Claim> {
     if let Some((receives, method)) = link("shouldReceive") {
         return calls(method_of(receives, method)?, name, arguments);
     }
-    let (expects, [times]) = link("expects")? else { return None };
-    let (times, given) = callee_and_arguments(times);
     match name {
-        "method" => calls(method_of(expects, arguments)?, times.last_word()?, given),
+        "method" => {
+            let (expects, times) = link("expects")?;
+            let (times, given) = callee_and_arguments(times.first()?);
+            calls(method_of(expects, arguments)?, times.last_word()?, given)
+        }
         "with" => {
-            let subject = method_of(expects, link("method")?.1)?.field("arguments");
-            Some(Claim::new(subject, Equal, [Value::new(Shape::List(arguments.to_vec()))]))
+            let (chosen, method) = link("method")?;
+            let subject = method_of(link("expects").map_or(chosen, |(expects, _)| expects), method)?;
+            Some(Claim::new(subject.field("arguments"), Equal, [Value::new(Shape::List(arguments.to_vec()))]))
         }
         _ => None,
     }

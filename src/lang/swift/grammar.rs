@@ -40,6 +40,9 @@ static RULES: Rules = Rules {
 fn form(node: Node<'_>) -> Form<'_> {
     let (text, is_plain) = (node.text(), || node.field("interpolation").is_none());
     match node.kind() {
+        "line_string_literal" if is_directive(node) => {
+            Form::Word(text.split_whitespace().collect::<Vec<_>>().join(" ").into())
+        }
         "line_string_literal" if is_masked(node) => Form::Word(text.split_whitespace().collect::<String>().into()),
         "line_string_literal" if is_plain() => {
             Form::Text(unescape(text.get(1..text.len() - 1).unwrap_or_default(), false))
@@ -77,6 +80,10 @@ fn form(node: Node<'_>) -> Form<'_> {
 /// Whether a node stands for a directive, or for a statement that the grammar lacks.
 pub fn is_masked(node: Node<'_>) -> bool {
     node.kind() == "line_string_literal" && !node.text().starts_with('"')
+}
+
+pub fn is_directive(node: Node<'_>) -> bool {
+    is_masked(node) && ["#if", "#else", "#endif"].iter().any(|keyword| node.text().starts_with(keyword))
 }
 
 /// That of the closing quotes of a string of many lines.

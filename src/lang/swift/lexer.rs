@@ -172,7 +172,7 @@ impl<'s> Lexer<'s> {
             match self.rest() {
                 [b'/', b'*', ..] => (depth, self.at) = (depth + 1, self.at + 2),
                 [b'*', b'/', ..] => (depth, self.at) = (depth - 1, self.at + 2),
-                [] => return self.is_sound = false,
+                [] => (depth, self.is_sound) = (0, false),
                 _ => self.at += 1,
             }
             if depth == 0 {

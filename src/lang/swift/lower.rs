@@ -1,20 +1,15 @@
 //! Swift's syntax as the code that the assertion walker follows.
 
+use std::iter::Peekable;
+
 use super::expression::{Clause, Expression, Operand, is_compound};
 use super::flow::{case_label, guard};
-use super::grammar::{Argument, Call, answer, arguments, is_masked, name_of};
+use super::grammar::{Call, arguments, is_directive, is_masked, name_of};
 use super::outline::Outline;
 use super::scope::parameters;
-use super::vocabulary::{THROWS, VOCABULARY};
 use crate::lang::checks::{Catch, Code, Pattern};
 use crate::model::{Shape, State, Value};
 use crate::syntax::Node;
-
-/// Nimble's ways to apply a matcher, and whether each negates it.
-const NIMBLE: &[(&str, bool)] =
-    &[("to", false), ("toEventually", false), ("toNot", true), ("notTo", true), ("toEventuallyNot", true)];
-/// Arguments that only say where a failure is shown.
-const LOCATIONS: &[&str] = &["file", "fileID", "filePath", "line", "column", "sourceLocation"];
 
 #[derive(Clone, Copy)]
 pub struct Lowering<'t>(pub &'t Outline);
@@ -71,7 +66,7 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    fn optional(self, node: Option<Node<'t>>) -> Code<'t> {
+    pub fn optional(self, node: Option<Node<'t>>) -> Code<'t> {
         node.map_or(Code::NOTHING, |node| self.lower(node))
     }
 
@@ -81,7 +76,7 @@ impl<'t> Lowering<'t> {
 
     fn statement(self, node: Node<'t>) -> Code<'t> {
         match node.kind() {
-            "statements" => Code::Block(node.children().flat_map(|statement| self.compiled(statement, node)).collect()),
+            "statements" => self.compiled(&mut node.children().peekable(), false),
             "assignment" => {
                 let (target, value) = (self.optional(node.field("target")), self.optional(node.field("result")));
                 match node.field("operator").map_or("", |operator| operator.text().trim_end_matches('=')) {
@@ -113,30 +108,38 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    /// A statement of a block, under any `#if` that starts in that block. Its names stay in the block's scope.
-    fn compiled(self, statement: Node<'t>, block: Node<'t>) -> Vec<Code<'t>> {
-        let mut codes = match statement.kind() {
-            "guard_statement" => self.branches(statement),
-            "function_declaration" => {
-                vec![Code::Bind(
-                    statement.field("name").map_or(Pattern::Ignored, pattern),
-                    Box::new(self.function(statement)),
-                )]
+    /// The statements of a block, or those up to the next directive of the `#if` that they stand in.
+    fn compiled(self, statements: &mut Peekable<impl Iterator<Item = Node<'t>>>, is_under_if: bool) -> Code<'t> {
+        let mut codes = vec![];
+        let opens = |statement: Node<'t>| is_directive(statement) && statement.text().starts_with("#if");
+        while let Some(statement) = statements.next_if(|next| !is_under_if || !is_directive(*next) || opens(*next)) {
+            match statement.kind() {
+                "guard_statement" => codes.extend(self.branches(statement)),
+                "property_declaration" => codes.extend(self.bindings(statement)),
+                "function_declaration" => {
+                    let name = statement.field("name").map_or(Pattern::Ignored, pattern);
+                    codes.push(Code::Bind(name, Box::new(self.function(statement))));
+                }
+                _ if opens(statement) => codes.push(self.directive(statement, statements)),
+                _ => codes.push(self.lower(statement)),
             }
-            "property_declaration" => self.bindings(statement),
-            _ => vec![self.lower(statement)],
-        };
-        for region in self.0.regions.around(statement.start(), block.start()) {
-            let holds = match &region.condition {
-                known if known.is_always() || known.is_never() => Code::literal(Shape::Bool(known.is_always())),
-                condition => word(condition.text.clone()),
-            };
-            codes = codes
-                .into_iter()
-                .map(|code| Code::branch(holds.clone(), code, Code::NOTHING, block.at(region.start)))
-                .collect();
         }
-        codes
+        Code::Block(codes)
+    }
+
+    /// An `#if`, `#elseif` or `#else`, with all that follows it up to the `#endif`.
+    fn directive(self, directive: Node<'t>, statements: &mut Peekable<impl Iterator<Item = Node<'t>>>) -> Code<'t> {
+        let Some(region) = self.0.regions.around(directive.end(), directive.start()).next() else {
+            return Code::NOTHING;
+        };
+        let then = self.compiled(statements, true);
+        let otherwise = statements.next().map_or(Code::NOTHING, |next| self.directive(next, statements));
+        let holds = match &region.condition {
+            _ if directive.text() == "#else" => return then,
+            known if known.is_always() || known.is_never() => Code::literal(Shape::Bool(known.is_always())),
+            condition => word(condition.text.clone()),
+        };
+        Code::branch(holds, then, otherwise, directive)
     }
 
     fn bindings(self, declaration: Node<'t>) -> Vec<Code<'t>> {
@@ -181,7 +184,13 @@ impl<'t> Lowering<'t> {
         let then = statement.parts().take_while(|part| part.kind() != "else").find(|part| part.kind() == "statements");
         let otherwise = statement.parts().skip_while(|part| part.kind() != "else").nth(1);
         let shown = statement.fields("condition").filter(|part| part.is_named()).last().unwrap_or(statement);
-        codes.push(Code::branch(condition, self.optional(then), self.optional(otherwise), shown));
+        // A helper for both libraries makes the same check in either branch.
+        let is_for_both =
+            otherwise.is_some() && statement.fields("condition").any(|part| part.text().starts_with("Test.current"));
+        codes.push(match is_for_both {
+            true => self.optional(otherwise),
+            false => Code::branch(condition, self.optional(then), self.optional(otherwise), shown),
+        });
         codes
     }
 
@@ -241,7 +250,7 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    fn closure(self, closure: Node<'t>) -> Code<'t> {
+    pub fn closure(self, closure: Node<'t>) -> Code<'t> {
         let declared = closure
             .field("type")
             .into_iter()
@@ -312,77 +321,10 @@ impl<'t> Lowering<'t> {
             _ => head,
         })
     }
-
-    fn call(self, callee: Code<'t>, node: Node<'t>) -> Code<'t> {
-        let given = node.children().last().map(arguments).unwrap_or_default();
-        let labelled =
-            |label| given.iter().find(|argument| argument.label == Some(label)).map(|argument| argument.value);
-        let name = match &callee {
-            Code::Name(name, _) | Code::Field(_, name, _) => name.as_str(),
-            _ => "",
-        };
-        let named = |name: &str| Code::Name(name.to_owned(), node);
-        match (name, &given[..]) {
-            ("#expect" | "#require", _) if let Some(error) = labelled("throws") => self.throws(error, &given, node),
-            ("#require" | "XCTUnwrap", [first, ..]) if is_used(node) => self.unwrap(first.value, node),
-            ("XCTAssertEqual" | "XCTAssertNotEqual", _) if labelled("accuracy").is_some() => {
-                self.plain_call(named(&format!("{name}WithAccuracy")), &given, node)
-            }
-            ("wait", _) if labelled("for").is_some() => self.plain_call(named("fulfillment"), &given, node),
-            ("Bool", [only]) => self.lower(only.value),
-            ("defer" | "withKnownIssue" | "XCTExpectFailure", _) => {
-                let closure = given.iter().find(|argument| argument.value.kind() == "lambda_literal");
-                closure.map_or(Code::NOTHING, |closure| self.closure(closure.value).call(vec![], node))
-            }
-            (_, [matcher, ..]) if let Some(applied) = self.nimble(&callee, matcher.value, node) => applied,
-            _ => self.plain_call(callee, &given, node),
-        }
-    }
-
-    fn plain_call(self, callee: Code<'t>, given: &[Argument<'t>], node: Node<'t>) -> Code<'t> {
-        let positional =
-            given.iter().filter(|argument| argument.label.is_none()).map(|argument| self.lower(argument.value));
-        let named = given.iter().filter_map(|argument| {
-            let label = argument.label.filter(|label| !LOCATIONS.contains(label) || !is_location(argument.value))?;
-            Some((label.to_owned(), self.lower(argument.value)))
-        });
-        Code::Call(Box::new(callee), positional.collect(), named.collect(), node)
-    }
-
-    fn throws(self, error: Node<'t>, given: &[Argument<'t>], node: Node<'t>) -> Code<'t> {
-        let closure = given
-            .iter()
-            .map(|argument| argument.value)
-            .find(|value| value.kind() == "lambda_literal" && *value != error);
-        let subject = self.optional(closure.or(given.last().map(|last| last.value)));
-        let (name, expected) = match error.text().replace(['(', ')', ' '], "").as_str() {
-            "Never.self" => ("XCTAssertNoThrow", None),
-            "Error.self" | "anyError.self" | "anySwift.Error.self" | "Swift.Error.self" => (THROWS, None),
-            _ => (THROWS, Some(self.lower(answer(error)))),
-        };
-        Code::Name(name.to_owned(), node).call([subject].into_iter().chain(expected).collect(), node)
-    }
-
-    /// Checks that a value is there, and gives that value.
-    fn unwrap(self, value: Node<'t>, node: Node<'t>) -> Code<'t> {
-        let held = || Code::Name(value.print(), node);
-        let check = Code::Name("XCTUnwrap".to_owned(), node).call(vec![held()], node);
-        let binding = Code::Bind(Pattern::Name(value.print()), Box::new(self.lower(value)));
-        Code::Block(vec![binding, Code::operation("unwrapped", [check]), held()])
-    }
-
-    /// `expect(a).to(equal(b))` as `expect(a).equal(b)`.
-    fn nimble(self, callee: &Code<'t>, matcher: Node<'t>, node: Node<'t>) -> Option<Code<'t>> {
-        let Code::Field(subject, applier, _) = callee else { return None };
-        let (is_negated, matcher) = (NIMBLE.iter().find(|(name, _)| name == applier)?.1, Call::of(matcher)?);
-        VOCABULARY.links.find(&Value::name(matcher.name))?;
-        let subject = if is_negated { (**subject).clone().field("not", node) } else { (**subject).clone() };
-        Some(self.plain_call(subject.field(matcher.name, node), &matcher.arguments(), node))
-    }
 }
 
 /// Something that is only known by how it is written.
-fn word<'t>(text: String) -> Code<'t> {
+pub fn word<'t>(text: String) -> Code<'t> {
     Code::Literal(Value::name(text))
 }
 
@@ -392,15 +334,6 @@ fn masked(node: Node<'_>) -> Code<'_> {
         true => Code::Name("assert".to_owned(), node).call(vec![word(node.print())], node),
         false => Code::NOTHING,
     }
-}
-
-fn is_location(value: Node<'_>) -> bool {
-    value.text().starts_with('#') || LOCATIONS.contains(&value.text().trim_matches(['(', ')']))
-}
-
-fn is_used(call: Node<'_>) -> bool {
-    let outer = call.ancestors().find(|outer| !matches!(outer.kind(), "try_expression" | "await_expression"));
-    outer.is_some_and(|outer| outer.kind() != "statements" && !outer.text().starts_with("_ ="))
 }
 
 fn pattern(node: Node<'_>) -> Pattern<'_> {

@@ -9,6 +9,7 @@ mod flow;
 mod grammar;
 mod lexer;
 mod lower;
+mod lower_calls;
 mod names;
 mod outline;
 mod scope;

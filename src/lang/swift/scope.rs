@@ -46,9 +46,12 @@ pub struct Type<'a> {
     pub is_test_case: bool,
 }
 
+/// The file that names a type, and the name.
+type TypeName<'a> = (&'a str, Vec<String>);
+
 pub struct Scope<'p, 'a> {
     project: &'p SwiftProject<'a>,
-    types: RefCell<FxHashMap<(&'a str, Vec<String>), Rc<Type<'a>>>>,
+    types: RefCell<FxHashMap<TypeName<'a>, Rc<Type<'a>>>>,
 }
 
 impl<'a> Source<'a> {

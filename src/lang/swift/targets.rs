@@ -100,7 +100,9 @@ impl Targets {
 
     pub fn select(&self, runner: &str, path: &str) -> Selection {
         if let Some(target) = self.of(path).map(|rank| &self.all[rank]) {
-            let selection = match target.is_test {
+            // A test target also runs the tests of a module that it links.
+            let is_linked = || self.all.iter().any(|other| other.is_test && other.dependencies.contains(&target.name));
+            let selection = match target.is_test || (target.name.ends_with("Tests") && is_linked()) {
                 true => Selection::by(runner, "it is in a test target"),
                 false => Selection::none("its target is no test target"),
             };

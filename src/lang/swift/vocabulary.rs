@@ -3,7 +3,7 @@
 use crate::lang::checks::{Fixed, Vocabulary, Word, Words, unranked, word};
 use crate::model::Check::*;
 
-/// Stands for `#expect(throws:)` and `#require(throws:)`, with the closure first.
+/// Stands for `#expect(throws:)` and `#require(throws:)`, with the closure, then the type of the error and its case.
 pub const THROWS: &str = "#throws";
 
 pub static VOCABULARY: Vocabulary = Vocabulary {
@@ -28,7 +28,7 @@ static ASSERTIONS: &[Word] = &[
     word("XCTAssertLessThan", Below, "se"),
     word("XCTAssertLessThanOrEqual", AtMost, "se"),
     word("XCTAssertThrowsError", Throws, "s"),
-    word(THROWS, Throws, "se"),
+    word(THROWS, Throws, "see"),
     word("XCTAssertNoThrow", Throws, "s").not(),
     word("XCTFail Issue.record reportIssue", Fails, ""),
     unranked("waitForExpectations fulfillment", ""),
