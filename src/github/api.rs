@@ -29,12 +29,12 @@ pub struct Repository {
 }
 
 impl Repository {
-    /// Whether the two agree in all that both tell, and both tell something.
+    /// By id where both have one, since a repository can be renamed.
     pub fn is(&self, other: &Self) -> bool {
-        let by_id = self.id.zip(other.id).map(|(ours, theirs)| ours == theirs);
-        let names = self.full_name.as_ref().zip(other.full_name.as_ref());
-        let by_name = names.map(|(ours, theirs)| ours.eq_ignore_ascii_case(theirs));
-        by_id.into_iter().chain(by_name).reduce(|a, b| a && b).unwrap_or(false)
+        match self.id.zip(other.id) {
+            Some((ours, theirs)) => ours == theirs,
+            None => self.full_name.is_some() && self.full_name == other.full_name,
+        }
     }
 }
 

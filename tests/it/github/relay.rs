@@ -29,7 +29,7 @@ fn a_run_that_is_not_the_expected_one_is_refused_before_any_request() {
     let world = World::fork(SKIPPED);
     let cases = [
         ("repository", json!({ "id": 999, "full_name": "acme/shop" }), 2, "another repository"),
-        ("repository", json!({ "id": 100, "full_name": "other/shop" }), 2, "another repository"),
+        ("repository", json!({ "full_name": "other/shop" }), 2, "another repository"),
         ("path", json!(".github/workflows/other.yml"), 2, "--workflow"),
         ("path", json!(format!("{WORKFLOW}@other.yml")), 2, "--workflow"),
         ("event", json!("push"), 0, "not by a pull request"),
