@@ -58,6 +58,8 @@ pub(super) struct Tables {
     pub kinds: Vec<KindInfo>,
     /// By field id.
     pub fields: Vec<Box<str>>,
+    /// Of the same names, which are quicker to compare.
+    pub field_codes: Vec<u32>,
 }
 
 pub(super) struct KindInfo {
@@ -87,10 +89,10 @@ impl Grammar {
             let language = (self.load)();
             let kind = |id| self.kind(language.node_kind_for_id(id).unwrap_or(""), language.node_kind_is_named(id));
             let kinds = (0..language.node_kind_count() as u16).map(kind).chain([self.kind("ERROR", true)]).collect();
-            let fields = (0..=language.field_count() as u16)
+            let fields: Vec<Box<str>> = (0..=language.field_count() as u16)
                 .map(|id| language.field_name_for_id(id).unwrap_or("").into())
                 .collect();
-            Tables { language, kinds, fields }
+            Tables { language, kinds, field_codes: fields.iter().map(|name| word_code(name)).collect(), fields }
         })
     }
 
@@ -107,6 +109,7 @@ impl Grammar {
 }
 
 /// FNV-1a, which is the same on every platform and in every release of every library.
+#[inline]
 pub(super) const fn word_code(word: &str) -> u32 {
     let (bytes, mut code, mut at) = (word.as_bytes(), 0x811c_9dc5_u32, 0);
     while at < bytes.len() {

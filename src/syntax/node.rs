@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::grammar::{KindInfo, Role};
+use super::grammar::{KindInfo, Role, word_code};
 use super::tree::Slot;
 use super::{Form, Tree};
 use crate::model::{FilePath, Handle, Place, Span};
@@ -103,13 +103,15 @@ impl<'t> Node<'t> {
         self.parts().find(|part| part.kind() == kind)
     }
 
+    #[inline]
     pub fn field(self, name: &str) -> Option<Self> {
         self.fields(name).next()
     }
 
+    #[inline]
     pub fn fields(self, name: &str) -> impl Iterator<Item = Self> {
-        let fields = &self.tree.tables.fields;
-        self.slots().filter(move |part| *fields[usize::from(part.slot().field)] == *name).map(Self::unwrapped)
+        let (codes, wanted) = (&self.tree.tables.field_codes, word_code(name));
+        self.slots().filter(move |part| codes[usize::from(part.slot().field)] == wanted).map(Self::unwrapped)
     }
 
     /// It and all below it, in source order.

@@ -31,6 +31,8 @@ pub struct Exports {
     pub stars: Vec<String>,
     /// The value of `module.exports = …` or `export = …`.
     pub whole: Option<u32>,
+    /// The values of `globalThis.name = …`, by which set-up files hand helpers to every test file.
+    pub globals: FxHashMap<String, u32>,
 }
 
 impl Outline {
@@ -123,6 +125,9 @@ impl Exports {
                     self.whole = Some(node.index())
                 }
                 Some((object, name)) if matches!(object.text(), "exports" | "module.exports") => self.own(&name, node),
+                Some((object, name)) if matches!(object.text(), "globalThis" | "global" | "window") => {
+                    self.globals.insert(name.into(), node.index());
+                }
                 _ => {}
             }
         }

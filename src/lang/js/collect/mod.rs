@@ -9,6 +9,7 @@ mod modifiers;
 mod packaged;
 mod registry;
 mod signature;
+mod unreached;
 
 pub use api::Api;
 pub use guesses::is_test_code;
@@ -29,7 +30,10 @@ pub fn collect(project: &JsProject<'_>, file: &File, as_path: &FilePath) -> Coll
     };
     let (runner, defaults) = project.configuration.runner_for(as_path, module.outline.tree.text());
     let mut machine = Machine::new(modules, Some(Registry::new(runner, module.path())));
-    machine.run(module);
+    machine.run(
+        module,
+        project.configuration.support_files(as_path).iter().filter_map(|path| modules.module_at(path)).collect(),
+    );
     if let Some(why) = machine.gave_up {
         return Collected::refused(as_path, why);
     }
@@ -43,5 +47,6 @@ pub fn collect(project: &JsProject<'_>, file: &File, as_path: &FilePath) -> Coll
         ));
     }
     machine.registry.into_iter().for_each(|registry| registry.finish(as_path, defaults, &mut collected));
+    collected.uncollected = unreached::find(module, as_path, &collected.tests);
     collected
 }

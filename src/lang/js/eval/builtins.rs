@@ -2,6 +2,7 @@
 //! and configuration are built with.
 
 use super::{Closure, FrameId, List, Machine, Object, Value};
+use crate::lang::js::modules::Module;
 use crate::lang::js::resolver::Resolved;
 use crate::lang::js::{ast, config};
 use crate::paths;
@@ -30,9 +31,16 @@ impl<'a> Machine<'_, 'a> {
             }
             name => match self.runner_global(name) {
                 Some(api) => self.locate(api, identifier, frame),
-                None => Value::Outside(format!(":{name}").into()),
+                None => self.set_up_global(name).unwrap_or_else(|| Value::Outside(format!(":{name}").into())),
             },
         }
+    }
+
+    fn set_up_global(&mut self, name: &str) -> Option<Value<'a>> {
+        let defines = |module: &Module<'a>| Some((*module, *module.outline.exports().globals.get(name)?));
+        let (module, node) = self.set_up.iter().find_map(defines)?;
+        let frame = self.module_frame(module);
+        Some(self.value(module.node(node), frame)).filter(|value| matches!(value, Value::Function(_) | Value::Api(_)))
     }
 
     pub(super) fn outside_member(&mut self, path: &str, name: &str) -> Value<'a> {

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use super::{Closure, FrameId, List, Machine, Object, Value};
 use crate::lang::js::ast;
-use crate::lang::js::scopes::Declaration;
+use crate::lang::js::modules::Target;
+use crate::lang::js::scopes::{Access, Declaration};
 use crate::model::Condition;
 use crate::syntax::{Node, unescape};
 
@@ -277,14 +278,10 @@ impl<'a> Machine<'_, 'a> {
         let meaning = match self.argument_behind(node, frame) {
             Some(argument) => argument,
             None if node.kind() == "identifier" => match self.modules.target(module, node) {
-                crate::lang::js::modules::Target::Node(home, value)
-                    if value.field_name() == "value" && value.kind() != "identifier" =>
-                {
-                    Closure {
-                        node: value,
-                        frame: if home.path() == module.path() { frame } else { self.module_frame(home) },
-                    }
-                }
+                Target::Node(home, value) if value.field_name() == "value" && value.kind() != "identifier" => Closure {
+                    node: value,
+                    frame: if home.path() == module.path() { frame } else { self.module_frame(home) },
+                },
                 _ => return None,
             },
             None if node != part => Closure { node, frame },
@@ -301,7 +298,7 @@ impl<'a> Machine<'_, 'a> {
             frame = self.frames[frame].parent?;
         }
         match (&self.frames[frame].input, &path[..]) {
-            (Value::List(list), [super::super::scopes::Access::Index(index)]) => match list.items.get(*index)? {
+            (Value::List(list), [Access::Index(index)]) => match list.items.get(*index)? {
                 Value::Lazy(argument) => Some(*argument),
                 _ => None,
             },

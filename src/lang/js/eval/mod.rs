@@ -54,6 +54,8 @@ pub struct Machine<'m, 'a> {
     pub modules: &'m Modules<'a>,
     pub frames: Vec<Frame<'a>>,
     module_frames: FxHashMap<&'a str, FrameId>,
+    /// The files that the runner loads before the test file.
+    set_up: Vec<Module<'a>>,
     /// What has been declared. `None` while reading configuration.
     pub registry: Option<Registry<'a>>,
     /// False while only a value is wanted, when nothing is declared.
@@ -77,6 +79,7 @@ impl<'m, 'a> Machine<'m, 'a> {
             modules,
             frames,
             module_frames,
+            set_up: vec![],
             registry,
             is_running: false,
             conditions,
@@ -89,7 +92,8 @@ impl<'m, 'a> Machine<'m, 'a> {
     }
 
     /// Follows a test file from top to bottom.
-    pub fn run(&mut self, module: Module<'a>) {
+    pub fn run(&mut self, module: Module<'a>, set_up: Vec<Module<'a>>) {
+        self.set_up = set_up;
         self.steps_left += 4 * module.outline.tree.text().len() as u64;
         self.is_running = true;
         self.run_module(module);

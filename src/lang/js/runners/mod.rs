@@ -122,5 +122,8 @@ pub fn is_package(specifier: &str) -> bool {
 }
 
 pub fn find(words: Words, name: &str) -> Option<&'static [Effect]> {
-    words.iter().find(|(names, _)| names.split(' ').any(|word| word == name)).map(|(_, effects)| *effects)
+    words
+        .iter()
+        .find(|(names, _)| names.as_bytes().split(|byte| *byte == b' ').any(|word| word == name.as_bytes()))
+        .map(|(_, effects)| *effects)
 }
