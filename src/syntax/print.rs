@@ -45,6 +45,9 @@ impl Printer {
                 for (nth, slot) in node.slots().enumerate() {
                     self.gap(node, at, slot.start());
                     at = slot.end();
+                    if nth > 0 && holds_statements(node) && !self.out.ends_with(' ') {
+                        self.out.push(' ');
+                    }
                     self.part(node, slot, nth);
                 }
                 self.gap(node, at, node.end());
@@ -103,6 +106,7 @@ impl Printer {
         }
         let is_spaced = !parent.kind().contains("substitution") && !parent.kind().contains("interpolation");
         match mark {
+            ',' if holds_statements(parent) => {}
             ';' => self.out.push_str(if self.out.ends_with(' ') { "" } else { " " }),
             ':' if parent.binding() < TIGHTEST => self.out.push_str(" : "),
             ',' | ':' => self.out.extend([mark, ' ']),
@@ -119,6 +123,11 @@ impl Printer {
         }
         self.out.push_str(token);
     }
+}
+
+/// Whether a node's children may be parted by a line break alone.
+fn holds_statements(node: Node<'_>) -> bool {
+    matches!(node.kind(), "statement_block" | "object_type" | "class_body" | "interface_body")
 }
 
 fn is_infix(parent: Node<'_>, token: Node<'_>) -> bool {

@@ -72,6 +72,7 @@ fn form(node: Node<'_>) -> Form<'_> {
         "empty_statement" => Form::Nothing,
         "optional_chain" => Form::Word("?.".into()),
         "arguments" if parent_is("new_expression") && node.child(0).is_none() => Form::Nothing,
+        "formal_parameters" if parent_is("arrow_function") && is_one_name(node) => Form::Only(node.child(0)),
         "formal_parameters" | "required_parameter" => Form::Children,
         "binary_expression" if continues_a_chain(node) => Form::Children,
         // A leading `|` makes a union of one.
@@ -89,6 +90,13 @@ fn form(node: Node<'_>) -> Form<'_> {
         }
         _ => Form::AsIs,
     }
+}
+
+/// Whether parameters could be written without their parentheses.
+fn is_one_name(parameters: Node<'_>) -> bool {
+    let is_name =
+        |only: Node<'_>| only.descendants().all(|part| matches!(part.kind(), "identifier" | "required_parameter"));
+    parameters.child(0).is_some_and(is_name) && parameters.child(1).is_none()
 }
 
 fn inside_quotes(node: Node<'_>) -> &str {

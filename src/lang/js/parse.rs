@@ -84,6 +84,8 @@ enum Sort {
     /// Type arguments of a tagged template.
     TagArguments,
     JsxText,
+    /// A member of a type that only a line break ends. It gets a semicolon.
+    Member,
     /// A statement with no function in it, so that no test goes with it.
     Statement,
 }
@@ -106,6 +108,12 @@ impl Piece {
             Sort::TagArguments => ("f", "``", " "),
             Sort::JsxText => ("<a>", "</a>", "_"),
             Sort::Statement => ("", "", "_"),
+            Sort::Member => {
+                if !source.ends_with([';', ',']) && text[range.end..].starts_with(['\n', ' ']) {
+                    text.replace_range(range.end..=range.end, ";");
+                }
+                return;
+            }
         };
         if grammar.parse(&[before, source, after].concat()).is_ok_and(|tree| tree.root_node().has_error()) {
             let end = if self.sort == Sort::Statement { ";" } else { filler };
@@ -130,6 +138,7 @@ fn pieces_if_valid(dialect: Dialect, text: &str) -> Option<Vec<Piece>> {
 struct Finder {
     pieces: Vec<Piece>,
     functions: usize,
+    is_in_type: bool,
 }
 
 impl<'a> Visit<'a> for Finder {
@@ -150,13 +159,20 @@ impl<'a> Visit<'a> for Finder {
     }
 
     fn visit_ts_type(&mut self, it: &oxc_ast::ast::TSType<'a>) {
-        if !matches!(it, oxc_ast::ast::TSType::TSTypePredicate(_)) {
-            self.pieces.push(Piece { sort: Sort::Type, span: it.span() });
-        }
+        let is_outermost = !self.is_in_type && !matches!(it, oxc_ast::ast::TSType::TSTypePredicate(_));
+        let was_in_type = std::mem::replace(&mut self.is_in_type, true);
+        oxc_ast_visit::walk::walk_ts_type(self, it);
+        self.is_in_type = was_in_type;
+        self.pieces.extend(is_outermost.then(|| Piece { sort: Sort::Type, span: it.span() }));
+    }
+
+    fn visit_ts_signature(&mut self, it: &oxc_ast::ast::TSSignature<'a>) {
+        oxc_ast_visit::walk::walk_ts_signature(self, it);
+        self.pieces.push(Piece { sort: Sort::Member, span: it.span() });
     }
 
     fn visit_ts_type_parameter_declaration(&mut self, it: &oxc_ast::ast::TSTypeParameterDeclaration<'a>) {
-        self.pieces.push(Piece { sort: Sort::TypeParameters, span: it.span });
+        self.pieces.extend((!self.is_in_type).then_some(Piece { sort: Sort::TypeParameters, span: it.span }));
     }
 
     fn visit_statement(&mut self, it: &oxc_ast::ast::Statement<'a>) {
