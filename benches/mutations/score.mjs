@@ -26,11 +26,17 @@ function selection({ file, start, from, to }) {
   }
 }
 
-// A file that fails as a whole has no line. Any selected test makes it run.
+const escaped = (text) => text.replace(/[^\w\s]/g, '\\$&')
+const titlePattern = (title) => new RegExp(`^${title.split(/\$\{.*?\}|\$\w+|%\w/).map(escaped).join('.*')}$`, 's')
+
 function covers(record, test) {
-  const { lineStart, lineEnd, declaredAt } = record
-  const isAtLine = (lineStart <= test.line && test.line <= lineEnd) || declaredAt?.lineStart === test.line
-  return record.relativeFilePath === test.file && (!test.path || isAtLine)
+  if (record.relativeFilePath !== test.file) return false
+  // A file that fails as a whole shows it when any of its tests runs.
+  if (!test.path) return true
+  if (test.line) return record.lineStart <= test.line && test.line <= record.lineEnd
+  // Vitest gives no line for a test that a helper in another file declares.
+  const path = [...record.suitePath, record.title]
+  return path.length === test.path.length && path.every((title, at) => titlePattern(title).test(test.path[at]))
 }
 
 const results = rows.map((mutation) => {
