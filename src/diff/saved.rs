@@ -2,7 +2,7 @@
 
 use super::{Matcher, Side, describe, matched, pair_by_id};
 use crate::error::{Error, Result};
-use crate::model::Diff;
+use crate::model::{Diff, Listed};
 use crate::wire::inventory::MIXED;
 use crate::wire::saved::{SavedInventory, SavedTest};
 
@@ -31,11 +31,12 @@ pub fn diff_saved<'a>(base: &'a SavedInventory, head: &'a SavedInventory) -> Res
         }
     };
     let mut diff = describe(sides, matcher, base.tool == head.tool);
-    diff.warnings.splice(..0, unlike_scans(base, head));
+    diff.warnings.splice(..0, doubts(base, head));
     Ok(diff)
 }
 
-fn unlike_scans(base: &SavedInventory, head: &SavedInventory) -> Vec<String> {
+/// The warnings about how the two files were made.
+fn doubts(base: &SavedInventory, head: &SavedInventory) -> Vec<String> {
     let mut warnings = vec![];
     if base.tool != head.tool {
         let [before, after] = [&base.tool, &head.tool].map(|tool| format!("{} {}", tool.name, tool.version));
@@ -54,6 +55,12 @@ fn unlike_scans(base: &SavedInventory, head: &SavedInventory) -> Vec<String> {
         warnings.push(format!(
             "The scans are of different repositories, `{before}` and `{after}`, so no test matches. \
              If one is a fork of the other, scan both with one `TESTDELTA_REPOSITORY`."
+        ));
+    }
+    if let Some(test) = base.tests.iter().chain(&head.tests).find(|test| test.state.is_none()) {
+        warnings.push(format!(
+            "Some tests, such as `{}`, have a `state` that this version does not know, so they count as neither skipped nor running.",
+            test.name()
         ));
     }
     warnings

@@ -14,7 +14,7 @@ const ROUNDS: usize = 6;
 
 /// What a pair needs, which depends on how far apart its two tests are.
 struct Bar {
-    /// The likeness of the bodies under one title.
+    /// The likeness of the bodies, however like the titles are.
     like_body: f32,
     /// What its score counts for against its rivals'.
     weight: f32,
@@ -25,8 +25,8 @@ struct Bar {
 /// In one suite, in one file, and anywhere.
 const BARS: [Bar; 3] = [
     Bar { like_body: 0.0, weight: 1.0, lead: 0.05 },
-    Bar { like_body: 0.3, weight: 0.88, lead: 0.07 },
-    Bar { like_body: 0.4, weight: 0.8, lead: 0.12 },
+    Bar { like_body: 0.38, weight: 0.88, lead: 0.07 },
+    Bar { like_body: 0.45, weight: 0.8, lead: 0.12 },
 ];
 /// The lead of a pair with one title.
 const TITLE_LEAD: f32 = 0.03;
@@ -108,8 +108,10 @@ impl<'m, 'a, T: Listed> Judge<'m, 'a, T> {
             let [old, new] = couple.map(|at| self.matcher.test(at).cases().is_some());
             let Likeness { title, body, .. } = self.likeness(*couple);
             *score = self.similarity(*couple);
-            let is_ahead = *lead >= if old == new { BARS[self.distance(*couple)].lead } else { LEAD_OVER_ROWS };
-            is_ahead && *score >= SIMILAR && title + body.unwrap_or(0.0) >= IN_COMMON
+            let bar = &BARS[self.distance(*couple)];
+            let is_ahead = *lead >= if old == new { bar.lead } else { LEAD_OVER_ROWS };
+            let is_alike = body.is_none_or(|body| body >= bar.like_body) && title + body.unwrap_or(0.0) >= IN_COMMON;
+            is_ahead && is_alike && *score >= SIMILAR
         });
         found
     }

@@ -128,7 +128,9 @@ pub struct SavedTest {
     suites: Vec<String>,
     title: String,
     line: u32,
-    standing: (State, bool),
+    /// `None` for a state that this release does not know.
+    pub state: Option<State>,
+    is_conditional: bool,
     cases: Option<Option<u64>>,
     has_trivial_body: bool,
     explicit_ids: Vec<String>,
@@ -225,8 +227,6 @@ impl SavedTest {
 
     fn of(json: &Arc<String>, record: &RawValue) -> serde_json::Result<Self> {
         let keys: Keys<'_> = serde_json::from_str(record.get())?;
-        // A state of a later release is, like this one, neither running nor skipped.
-        let state = State::named(keys.state).unwrap_or(State::NotLoaded);
         Ok(Self {
             json: json.clone(),
             record: within(json, Some(record)),
@@ -239,7 +239,8 @@ impl SavedTest {
             suites: keys.suite_path,
             title: keys.title,
             line: keys.line_start,
-            standing: (state, keys.is_conditional),
+            state: State::named(keys.state),
+            is_conditional: keys.is_conditional,
             cases: (keys.is_parameterized || keys.is_in_loop).then_some(keys.case_count),
             has_trivial_body: keys.has_trivial_body || keys.has_empty_body || keys.body_hash.is_none(),
             explicit_ids: keys.explicit_ids,
@@ -284,7 +285,8 @@ impl Listed for SavedTest {
     }
 
     fn standing(&self) -> (State, bool) {
-        self.standing
+        // An unknown state is, like this one, neither running nor skipped.
+        (self.state.unwrap_or(State::NotLoaded), self.is_conditional)
     }
 
     fn cases(&self) -> Option<Option<u64>> {

@@ -55,6 +55,15 @@ fn a_common_title_does_not_join_unlike_tests() {
 }
 
 #[test]
+fn shared_set_up_under_one_title_is_no_like_body() {
+    let side = |first: &[String], second: &[String]| [suite("cancel", first), suite("quote", second)];
+    assert_eq!(
+        in_one_file(&side(&[test("works", CANCELS)], &[]), &side(&[], &[test("works", QUOTES)])),
+        ["a > cancel > works => -", "- => a > quote > works"]
+    );
+}
+
+#[test]
 fn a_title_follows_an_edited_body_into_another_suite() {
     let edited = test("cancels", &format!("{CANCELS}{ONE_MORE_CHECK}"));
     assert_eq!(

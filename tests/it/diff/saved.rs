@@ -148,6 +148,12 @@ fn only_a_file_with_an_error_makes_its_tests_unknown() {
 }
 
 #[test]
+fn an_unknown_state_warns() {
+    let diff = diff_of(&one(json!({})), &one(json!({ "state": "Skip" })));
+    assert!(diff["warnings"][0].as_str().unwrap().contains("`a.test.ts > adds`, have a `state` that"), "{diff}");
+}
+
+#[test]
 fn scans_with_other_options_warn() {
     let repo = Repo::with(&[JEST, ("a.test.js", "test('adds', () => { expect(add(1)).toBe(1) })")]);
     let diff = diff_of(&repo.json(&["scan"]), &repo.json(&["scan", "--no-dependencies", "--grep", "add"]));
