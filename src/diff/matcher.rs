@@ -96,6 +96,16 @@ impl<'a, T: Listed> Matcher<'a, T> {
         }
     }
 
+    pub fn dissolve(&mut self, couples: &[Couple]) {
+        couples.as_flattened().iter().for_each(|at| self.entries[*at].partner = None);
+        self.pairs.retain(|([old, _], _)| self.entries[*old].partner.is_some());
+    }
+
+    /// How alike two bodies are, from 0 to 1, when both have a sketch.
+    pub fn body_likeness(&self, [old, new]: Couple) -> Option<f32> {
+        Some(self.test(old).sketch()?.likeness(&*self.test(new).sketch()?))
+    }
+
     /// The open tests of `among` by key, for each key that both sides have.
     pub fn groups<K: Hash + Eq>(&self, among: &[At], key: impl Fn(&Entry<'a, T>) -> Option<K>) -> Vec<Group> {
         let open = among.iter().filter(|at| self.is_open(**at));

@@ -125,6 +125,7 @@ fn matched<'a, T: Listed>(sides: [&Side<'a, T>; 2]) -> Matcher<'a, T> {
     if moved_files::rehome(&mut matcher) {
         names::pair(&mut matcher, MatchedBy::MovedFile);
     }
+    names::part_reused(&mut matcher);
     bodies::pair(&mut matcher);
     similar::pair(&mut matcher);
     pair_with_uncollected(&mut matcher);

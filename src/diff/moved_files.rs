@@ -61,11 +61,12 @@ fn is_one_file<T: Listed>(matcher: &Matcher<'_, T>, tests: &[At]) -> bool {
     let namesakes = matcher.groups(tests, |entry| Some(title(entry)));
     let shared: usize = namesakes.iter().map(|[old, new]| old.len().min(new.len())).sum();
     let is_alike = |[old, new]: &Group| {
-        let (old, new) = (matcher.test(old[0]), matcher.test(new[0]));
+        let couple = [old[0], new[0]];
+        let [old, new] = couple.map(|at| matcher.test(at));
         if old.has_trivial_body() || new.has_trivial_body() {
             return paths::file_name(old.home()) == paths::file_name(new.home()) || 2 * shared == tests.len();
         }
-        let likeness = old.sketch().zip(new.sketch()).map(|(old, new)| old.likeness(&new));
+        let likeness = matcher.body_likeness(couple);
         old.body_hash() == new.body_hash() || likeness.is_some_and(|likeness| likeness >= LIKE_BODY)
     };
     4 * shared >= tests.len() && (shared >= CONVINCING_NAMES || namesakes.iter().any(is_alike))

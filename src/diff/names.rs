@@ -1,10 +1,15 @@
 //! Pairs the tests that keep their name.
 
-use super::matcher::{At, Entry, Group, Matcher, favourites, only_couple};
+use rustc_hash::FxHashSet;
+
+use super::bodies::telling_body;
+use super::matcher::{At, Couple, Entry, Group, Matcher, favourites, only_couple};
 use crate::model::{Listed, MatchedBy};
 
 /// How far the likeness of one namesake must be ahead of the next.
 const LEAD: f32 = 0.05;
+/// Below this likeness, two bodies under one name may be two tests.
+const UNLIKE: f32 = 0.5;
 
 pub fn name<'a, T: Listed>(entry: &Entry<'a, T>) -> Option<(usize, &'a [String], &'a str)> {
     Some((entry.home, entry.test.suites(), entry.test.title()))
@@ -23,6 +28,25 @@ pub fn pair<T: Listed>(matcher: &mut Matcher<'_, T>, by: MatchedBy) {
     }
 }
 
+/// Parts the unlike tests that only a name joins, when the body of either is in the same file under
+/// a name without a partner: that test was renamed, and its name went to another.
+pub fn part_reused<T: Listed>(matcher: &mut Matcher<'_, T>) {
+    let body = |at: At, side: usize| Some((side, matcher.entries[at].home, telling_body(&matcher.entries[at])?));
+    let unclaimed: FxHashSet<_> =
+        matcher.open().into_iter().filter_map(|at| body(at, matcher.entries[at].side)).collect();
+    let lives_on = |at: At, side: usize| {
+        let is_unclaimed = |side| body(at, side).is_some_and(|body| unclaimed.contains(&body));
+        is_unclaimed(1 - side) && !is_unclaimed(side)
+    };
+    let is_reused = |couple: &Couple| {
+        (lives_on(couple[0], 0) || lives_on(couple[1], 1))
+            && matcher.body_likeness(*couple).is_some_and(|likeness| likeness < UNLIKE)
+    };
+    let by_name = matcher.pairs.iter().filter(|(_, evidence)| evidence.by == MatchedBy::Id);
+    let reused: Vec<_> = by_name.map(|(couple, _)| *couple).filter(is_reused).collect();
+    matcher.dissolve(&reused);
+}
+
 /// An id holds a test's rank among its namesakes, which shifts when one is deleted, so bodies come first.
 fn pair_namesakes<T: Listed>(matcher: &mut Matcher<'_, T>, namesakes: &[At], by: MatchedBy) {
     let is_collected = |entry: &Entry<'_, T>| entry.uncollected.is_none();
@@ -36,8 +60,8 @@ fn pair_namesakes<T: Listed>(matcher: &mut Matcher<'_, T>, namesakes: &[At], by:
     pair_in_order(matcher, twins, by);
 
     for rest in matcher.groups(namesakes, |_| Some(())) {
-        let likeness = |[old, new]: [At; 2]| Some(matcher.test(old).sketch()?.likeness(&*matcher.test(new).sketch()?));
-        let scored: Vec<_> = matcher.couples(&rest).filter_map(|couple| Some((couple, likeness(couple)?))).collect();
+        let scored: Vec<_> =
+            matcher.couples(&rest).filter_map(|couple| Some((couple, matcher.body_likeness(couple)?))).collect();
         for favourite in favourites(&scored).into_iter().filter(|favourite| favourite.lead >= LEAD) {
             matcher.pair(favourite.couple, by);
         }

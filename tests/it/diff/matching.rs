@@ -117,6 +117,24 @@ fn a_test_split_into_two_equal_halves_has_no_heir() {
 }
 
 #[test]
+fn a_renamed_test_leaves_its_name_to_an_unlike_one() {
+    let other = test("works", "expect(parse('1 + 2').left).toStrictEqual(literal(1))");
+    assert_eq!(
+        in_one_file(&[test("works", CANCELS)], &[test("cancels", CANCELS), other]),
+        ["a > works => a > cancels (bodyHash)", "- => a > works"]
+    );
+}
+
+#[test]
+fn an_edited_test_keeps_its_name_beside_a_copy_of_its_old_body() {
+    let edited = test("works", &format!("{CANCELS}{ONE_MORE_CHECK}"));
+    assert_eq!(
+        in_one_file(&[test("works", CANCELS)], &[test("cancels", CANCELS), edited]),
+        ["- => a > cancels", "a > works => a > works (id)"]
+    );
+}
+
+#[test]
 fn of_two_namesakes_the_edited_one_stays() {
     let diff = diff_of(
         &scanned(&[("a.test.js", &[test("works", CANCELS), test("works", QUOTES)].concat())]),
