@@ -1,13 +1,14 @@
 //! Finding each result's test. A tie is never guessed.
 
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::addresses::Family;
 use super::exporters::{self, Reading};
 use super::index::{Home, Homes, Index, TestRank};
 use super::junit::{Case, Report};
 use crate::lang::explicit_ids;
-use crate::model::{Run, Runs, Test, Unmatched};
+use crate::model::{Cases, Run, Runs, Test, Unmatched};
 
 /// How many of an ambiguous result's tests are listed.
 const CANDIDATES: usize = 10;
@@ -30,7 +31,8 @@ impl Join<'_> {
     pub fn add<'r>(&self, report: &'r Report, runs: &mut Runs<'r>) {
         let mut found: Vec<_> = report.cases.par_iter().map(|case| self.find(report, case, None)).collect();
         self.settle_by_neighbours(report, &mut found);
-        let mut ties = rustc_hash::FxHashSet::default();
+        self.settle_twins(report, &mut found);
+        let mut ties = FxHashSet::default();
         for (case, found) in report.cases.iter().zip(&found) {
             let (matched, row, tied): (&[TestRank], _, &[TestRank]) = match found {
                 Found::Nothing => (&[], None, &[]),
@@ -77,6 +79,31 @@ impl Join<'_> {
                 {
                     *found = settled;
                 }
+            }
+        }
+    }
+
+    /// When tests of one file share a name and have as many results, all with one outcome, every pairing says the same.
+    fn settle_twins(&self, report: &Report, found: &mut [Found<'_, '_>]) {
+        let mut twins = FxHashMap::<_, Vec<usize>>::default();
+        for (at, (case, found)) in report.cases.iter().zip(&*found).enumerate() {
+            if let Found::Tie(tests) = found {
+                twins.entry((tests[0], &case.name, exporters::project(report, case))).or_default().push(at);
+            }
+        }
+        for results in twins.into_values() {
+            let Found::Tie(tests) = &found[results[0]] else { continue };
+            let first = &self.tests[tests[0]];
+            let is_twin = |rank: &TestRank| {
+                let test = &self.tests[*rank];
+                test.file == first.file
+                    && test.title == first.title
+                    && !test.has_dynamic_title
+                    && test.cases == Cases::default()
+            };
+            let is_alike = |at: &usize| report.cases[*at].outcome == report.cases[results[0]].outcome;
+            if tests.len() == results.len() && tests.iter().all(is_twin) && results.iter().all(is_alike) {
+                results.iter().zip(tests.to_vec()).for_each(|(at, test)| found[*at] = Found::One(test, None));
             }
         }
     }

@@ -232,6 +232,15 @@ fn the_other_results_of_a_jest_suite_tell_its_file() {
 }
 
 #[test]
+fn tests_of_one_name_are_joined_only_when_every_pairing_says_the_same() {
+    let repo = Repo::with(&[TWINS[0], ("a.test.js", "test('adds', () => {})\ntest('adds', () => {})")]);
+    let (passed, failed) = (r#"<testcase name="adds"/>"#, r#"<testcase name="adds"><failure/></testcase>"#);
+    assert_eq!(lines(&joined(&repo, &passed.repeat(2))), ["a.test.js > adds: passed"; 2]);
+    assert_eq!(lines(&joined(&repo, passed)), ["a.test.js > adds:"; 2]);
+    assert_eq!(lines(&joined(&repo, &[passed, failed].concat())), ["a.test.js > adds:"; 2]);
+}
+
+#[test]
 fn tables_with_like_titles_are_told_apart_by_their_rows() {
     let tests = "test.each([1, 2])('takes %s', () => {})\ntest.each(['x'])('takes %s', () => {})";
     let answer = joined(

@@ -9,6 +9,19 @@ use crate::syntax::{Node, Tree};
 /// Expressions that a name is replaced by in a condition.
 const LOGIC: [&str; 6] = ["boolean_operator", "not_operator", "comparison_operator", "call", "true", "false"];
 
+/// The ways to ask for one platform, as terms. The first stands for all.
+const PLATFORMS: [&[&str]; 3] = [
+    &[
+        "'win32' == sys.platform",
+        "sys.platform.startswith('win')",
+        "sys.platform.startswith('win32')",
+        "'nt' == os.name",
+        "'Windows' == platform.system()",
+    ],
+    &["'darwin' == sys.platform", "sys.platform.startswith('darwin')", "'Darwin' == platform.system()"],
+    &["'linux' == sys.platform", "sys.platform.startswith('linux')", "'Linux' == platform.system()"],
+];
+
 /// The methods by which a hook or fixture asks a test for one of its marks.
 const MARK_QUERIES: [&str; 3] = ["get_closest_marker", "get_marker", "iter_markers"];
 
@@ -28,12 +41,24 @@ pub fn mark_of(term: &str) -> Option<&str> {
 /// A condition given as source text, as `skipif` and `-m` take it.
 pub fn parsed(source: &str) -> Option<Condition> {
     let tree = Tree::parse(&GRAMMAR, source.trim().to_owned()).ok().filter(|tree| tree.errors().is_empty())?;
-    Some(tree.root().child(0)?.child(0)?.condition())
+    Some(with_plain_platforms(tree.root().child(0)?.child(0)?.condition()))
+}
+
+fn with_plain_platforms(mut condition: Condition) -> Condition {
+    for terms in &mut condition.any_of {
+        for term in terms.iter_mut() {
+            if let Some(ways) = PLATFORMS.iter().find(|ways| ways.contains(&term.text.as_str())) {
+                term.text = ways[0].to_owned();
+            }
+        }
+        terms.sort();
+    }
+    condition
 }
 
 impl<'a> Names<'a> {
     pub fn condition(&self, code: Code<'a>) -> Condition {
-        code.node.condition_with(&mut |part| self.known(code.at(part)))
+        with_plain_platforms(code.node.condition_with(&mut |part| self.known(code.at(part))))
     }
 
     fn known(&self, code: Code<'a>) -> Option<Condition> {
@@ -47,6 +72,12 @@ impl<'a> Names<'a> {
             }
             ("call", _) if MARK_QUERIES.contains(&node.callee().last_name()) => {
                 Some(Condition::term(marked(&node.argument(0, "name")?.string()?)))
+            }
+            // A runner imports the file, and never runs it as a script.
+            (_, Some((Some(left), "==", right)))
+                if left.text() == "__name__" && right.string().as_deref() == Some("__main__") =>
+            {
+                Some(Condition::constant(false))
             }
             (_, Some((Some(left), operator @ ("in" | "not in"), right))) => {
                 let is_in = membership(left, right);
@@ -116,7 +147,17 @@ fn is_rebound(name: Code<'_>) -> bool {
 fn caught(clause: Node<'_>) -> String {
     let error =
         clause.field("value").map(|value| value.child(0).filter(|_| value.kind() == "as_pattern").unwrap_or(value));
-    format!("{} is raised", error.map_or("an exception".to_owned(), Node::print))
+    let import =
+        clause.parent().and_then(|attempt| attempt.statements().next()).filter(|it| it.kind().starts_with("import"));
+    match import.and_then(|import| import.descendants().find(|name| name.kind() == "dotted_name")) {
+        Some(module) => cannot_import(&format!("'{}'", module.text())),
+        None => format!("{} is raised", error.map_or("an exception".to_owned(), Node::print)),
+    }
+}
+
+/// The term that holds when a module, named by a printed expression, is missing.
+pub fn cannot_import(module: &str) -> String {
+    format!("{module} cannot be imported")
 }
 
 fn membership(item: Node<'_>, group: Node<'_>) -> Condition {

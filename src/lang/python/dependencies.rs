@@ -137,8 +137,8 @@ impl<'a> PythonProject<'a> {
     /// The test files that reach one of `changed` through the tests' own code, or import it themselves.
     pub(super) fn users(&self, changed: &[FilePath]) -> Vec<FilePath> {
         let is_config = |path: &str| settings::FILES.iter().any(|config| config.0 == paths::file_name(path));
-        let changed: Vec<_> = changed.iter().filter(|path| path.ends_with(".py") || is_config(path)).collect();
-        let mut reached: Vec<&str> = changed.iter().filter(|path| self.may_help(path)).map(|path| &path[..]).collect();
+        let changed = changed.iter().filter(|path| is_config(path) || path.ends_with(".py") && self.may_help(path));
+        let mut reached: Vec<&str> = changed.map(|path| &path[..]).collect();
         if reached.is_empty() {
             return vec![];
         }
@@ -165,10 +165,14 @@ impl<'a> PythonProject<'a> {
         users
     }
 
-    /// Whether a changed file may hold helpers, base classes or settings, as opposed to code under test.
+    /// Whether a changed file may hold helpers or base classes, as opposed to code under test.
     fn may_help(&self, path: &str) -> bool {
-        let text = || self.sources.snapshot.text_at(path).unwrap_or_default();
-        serves_tests(path) || ["pytest", "unittest", "def assert"].iter().any(|word| text().contains(word))
+        let text =
+            std::cell::LazyCell::new(|| format!("\n{}", self.sources.snapshot.text_at(path).unwrap_or_default()));
+        serves_tests(path)
+            || ["\nimport pytest", "\nfrom pytest ", "\nimport unittest", "\nfrom unittest ", "def assert"]
+                .iter()
+                .any(|word| text.contains(word))
     }
 
     /// A file that is gone may have been imported by any that names it.

@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classes::Class;
 use super::marks::{Kind, Mark};
-use super::names::{Code, Names, Reach, is_imported_name};
-use super::nodes::{Shapes, is_definition};
+use super::names::{Code, Names, Reach};
+use super::nodes::Shapes;
 
 #[derive(Clone)]
 pub struct Fixture<'a> {
@@ -86,7 +86,7 @@ impl<'a> Names<'a> {
         let mut automatic = outer.as_ref().map_or(vec![], |outer| outer.automatic.clone());
         let mut by_name = FxHashMap::default();
         for scope in scopes {
-            let sites = scope.outline.names(scope.node).filter_map(|sites| Some(scope.at(*sites.last()?)));
+            let sites = scope.outline.possible_fixtures(scope.node).map(|site| scope.at(site));
             for fixture in sites.filter_map(|site| self.fixture_at(site)) {
                 automatic.extend(fixture.is_automatic.then(|| fixture.name.clone()));
                 by_name.insert(fixture.name.clone(), Rc::new(fixture));
@@ -96,7 +96,6 @@ impl<'a> Names<'a> {
     }
 
     fn fixture_at(&self, site: Code<'a>) -> Option<Fixture<'a>> {
-        site.node.parent().filter(|parent| is_definition(*parent) || is_imported_name(*parent))?;
         let function = self.of_site(site, Reach::Tests).of_kind("function_definition")?;
         function.node.decorators().find(|decorator| decorator.callee().last_name().contains("fixture"))?;
         let mark = self.marks(function).into_iter().find(|mark| mark.kind == Kind::Fixture)?;

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::classes::Class;
+use super::conditions::cannot_import;
 use super::names::{Code, Names};
 use super::nodes::{Shapes, is_definition};
 use super::vocabulary::is_assertion;
@@ -109,7 +110,7 @@ impl<'a> Python<'_, 'a> {
             "pytest.xfail" => always(State::ExpectedToFail),
             "pytest.importorskip" => {
                 let module = call.argument(0, "modname")?.print();
-                let missing = Condition::term(format!("{module} cannot be imported"));
+                let missing = Condition::term(cannot_import(&module));
                 let old = call.argument(1, "minversion").map(|least| format!("{module} is below {}", least.print()));
                 let condition = old.into_iter().map(Condition::term).fold(missing, Condition::or);
                 Some(Effect::Guards(State::Skip, condition, names.reason(code, 2)))

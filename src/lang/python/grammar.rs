@@ -21,6 +21,7 @@ static RULES: Rules = Rules {
         "tuple",
         "tuple_pattern",
         "argument_list",
+        "type",
     ],
     form,
     operators: &["boolean_operator", "not_operator", "comparison_operator", "binary_operator", "unary_operator"],
@@ -34,6 +35,7 @@ fn form(node: Node<'_>) -> Form<'_> {
     match node.kind() {
         "string" | "concatenated_string" => string(node),
         "integer" | "float" => Form::Word(number(node.text())),
+        "type" => annotation(node),
         "expression_statement" if is_docstring(node) => Form::Nothing,
         "expression_list" | "tuple" if matches!(parent(), "expression_statement" | "delete_statement") => {
             Form::Children
@@ -51,6 +53,14 @@ fn form(node: Node<'_>) -> Form<'_> {
 pub fn is_docstring(statement: Node<'_>) -> bool {
     statement.kind() == "expression_statement"
         && statement.children().all(|child| matches!(child.kind(), "string" | "concatenated_string"))
+}
+
+/// The grammar reads `A[B] | C` as a type, and the same in parentheses as an expression.
+fn annotation(node: Node<'_>) -> Form<'_> {
+    let is_string = |node: Node<'_>| matches!(node.kind(), "string" | "concatenated_string");
+    let leaves =
+        node.descendants_where(|inner| !is_string(inner)).filter(|it| is_string(*it) || it.parts().next().is_none());
+    Form::Word(leaves.map(Node::print).collect::<Vec<_>>().join(" ").into())
 }
 
 fn number(text: &str) -> Cow<'_, str> {

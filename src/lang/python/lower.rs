@@ -10,9 +10,11 @@ use crate::syntax::Node;
 const FAILURES: [&str; 4] = ["AssertionError", "Exception", "BaseException", "failureException"];
 
 /// The tolerance that a call has when it is given none: its names, the first position of one, and the default.
-const TOLERANCES: [(&str, usize, &str, &str); 4] = [
+/// `approx` and `assertAlmostEqual` stand in for each other, so both get the wider of their two defaults.
+const TOLERANCES: [(&str, usize, &str, &str); 5] = [
     ("approx", 1, "rel", "1e-6"),
-    ("assertAlmostEqual assertNotAlmostEqual assert_almost_equal", 2, "places", "7"),
+    ("assertAlmostEqual assertNotAlmostEqual", 2, "delta", "1e-6"),
+    ("assert_almost_equal", 2, "decimal", "7"),
     ("assert_array_almost_equal", 2, "decimal", "6"),
     ("assert_allclose", 2, "rtol", "1e-7"),
 ];

@@ -1,5 +1,6 @@
 //! One Python file's syntax and the names that each of its scopes binds.
 
+use super::nodes::Shapes;
 use super::stand_in;
 use crate::syntax::{Node, Refusal, Tree};
 
@@ -36,6 +37,8 @@ pub struct Outline {
     pub tree: Tree,
     /// Sorted by scope, name and position.
     bindings: Vec<Binding>,
+    /// The sites that may be fixtures, by their decorator or because they are imported. Sorted by scope.
+    fixtures: Vec<Binding>,
     /// The `from … import *` statements.
     stars: Vec<u32>,
     /// The line of the first fault that Python refuses and the grammar accepts, such as wrong indentation.
@@ -55,8 +58,18 @@ impl Outline {
         let mut found = Found::default();
         found.block(tree.root(), tree.root());
         let Found { mut bindings, stars, fault } = found;
+        let is_wanted = |binding: &&Binding| {
+            let holder = tree.node(binding.site).ancestors().nth(1);
+            holder.is_some_and(|holder| {
+                holder.kind() == "import_from_statement"
+                    || holder.kind() == "decorated_definition"
+                        && holder.decorators().any(|it| it.callee().last_name().contains("fixture"))
+            })
+        };
+        let mut fixtures: Vec<_> = bindings.iter().filter(is_wanted).copied().collect();
+        fixtures.sort_by_key(|binding| binding.scope);
         bindings.sort_unstable_by_key(|binding| (binding.scope, tree.node(binding.site).text(), binding.site));
-        Ok(Self { tree, bindings, stars, fault })
+        Ok(Self { tree, bindings, fixtures, stars, fault })
     }
 
     /// The sites of `name` in a module, class or function, in source order.
@@ -70,7 +83,7 @@ impl Outline {
         name: &str,
         index: u32,
     ) -> impl DoubleEndedIterator<Item = Node<'_>> + use<'_> {
-        let bindings = self.bindings_of(scope);
+        let bindings = of_scope(&self.bindings, scope);
         let key = |binding: &Binding| (self.tree.node(binding.site).text(), binding.site);
         let rest = &bindings[bindings.partition_point(|binding| key(binding).0 < name)..];
         rest[..rest.partition_point(|binding| key(binding) < (name, index))].iter().map(|b| self.tree.node(b.site))
@@ -79,7 +92,7 @@ impl Outline {
     /// The sites of each name of a scope, by name.
     pub fn names(&self, scope: Node<'_>) -> impl Iterator<Item = Vec<Node<'_>>> + use<'_> {
         let site = |binding: &Binding| self.tree.node(binding.site);
-        self.bindings_of(scope)
+        of_scope(&self.bindings, scope)
             .chunk_by(move |a, b| site(a).text() == site(b).text())
             .map(move |same| same.iter().map(site).collect())
     }
@@ -88,10 +101,14 @@ impl Outline {
         self.stars.iter().map(|index| self.tree.node(*index))
     }
 
-    fn bindings_of(&self, scope: Node<'_>) -> &[Binding] {
-        let rest = &self.bindings[self.bindings.partition_point(|binding| binding.scope < scope.index())..];
-        &rest[..rest.partition_point(|binding| binding.scope == scope.index())]
+    pub fn possible_fixtures(&self, scope: Node<'_>) -> impl Iterator<Item = Node<'_>> + use<'_> {
+        of_scope(&self.fixtures, scope).iter().map(|binding| self.tree.node(binding.site))
     }
+}
+
+fn of_scope<'b>(bindings: &'b [Binding], scope: Node<'_>) -> &'b [Binding] {
+    let rest = &bindings[bindings.partition_point(|binding| binding.scope < scope.index())..];
+    &rest[..rest.partition_point(|binding| binding.scope == scope.index())]
 }
 
 #[derive(Default)]
