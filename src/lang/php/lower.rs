@@ -9,6 +9,8 @@ use crate::model::{Shape, Value};
 use crate::syntax::Node;
 
 pub const THIS: &str = "$this";
+/// To expect one of these says nothing of what is thrown.
+const ANY_ERROR: &[&str] = &["Throwable", "Exception"];
 /// What PHPUnit's failures are instances of.
 const FAILURES: &[&str] = &[
     "Throwable",
@@ -182,7 +184,7 @@ impl<'t> Lowering<'t> {
     }
 
     pub fn is_any_error(self, class: Node<'t>) -> bool {
-        matches!(&*self.qualified(class), "Throwable" | "Exception")
+        ANY_ERROR.contains(&&*self.qualified(class))
     }
 
     fn array(self, node: Node<'t>) -> Code<'t> {
@@ -262,9 +264,9 @@ impl<'t> Lowering<'t> {
     pub fn method(self, method: Node<'t>, expected_exception: Option<String>) -> Code<'t> {
         let Some(class) = expected_exception else { return self.lower(method) };
         let name = method.field("name").unwrap_or(method);
-        let expectation = Code::Name(THIS.to_owned(), name)
-            .field("expectException", name)
-            .call(vec![Code::Literal(Value::name(class))], name);
+        let class = (!ANY_ERROR.contains(&&*class)).then(|| Code::Literal(Value::name(class)));
+        let expectation =
+            Code::Name(THIS.to_owned(), name).field("expectException", name).call(class.into_iter().collect(), name);
         Code::function(vec![], throwing(expectation, self.optional(method.field("body"))), false)
     }
 }

@@ -3,6 +3,7 @@
 use super::grammar::Call;
 use super::lower::{Lowering, THIS, member_name, throwing};
 use super::pest::{Chain, is_modifier};
+use super::vocabulary::KEY_WITH_VALUE;
 use crate::lang::checks::{Code, Pattern};
 use crate::syntax::Node;
 
@@ -36,7 +37,9 @@ impl<'t> Lowering<'t> {
                     let opened = Code::Name("expect".to_owned(), link)
                         .call(vec![std::mem::replace(&mut subject, whole.clone())], link);
                     let opened = if std::mem::take(&mut is_negated) { opened.field("not", link) } else { opened };
-                    codes.push(self.call(opened.field(name, link), link));
+                    let has_value = matches!(name, "toHaveKey" | "toHaveProperty")
+                        && call.is_some_and(|call| call.arguments().count() > 1);
+                    codes.push(self.call(opened.field(if has_value { KEY_WITH_VALUE } else { name }, link), link));
                 }
                 (name, _) if call.is_some() => subject = self.call(subject.field(name, link), link),
                 (name, _) => subject = subject.field(name, link),

@@ -12,6 +12,9 @@ pub static VOCABULARY: Vocabulary = Vocabulary {
     matchers: Words::new(CONSTRAINTS),
 };
 
+/// Stands for `toHaveKey` and `toHaveProperty` when they are given a value too.
+pub const KEY_WITH_VALUE: &str = "toHaveKeyWithValue";
+
 const ZERO: Fixed = Fixed::Number(0.0);
 
 const fn of_type(names: &'static str, roles: &'static str, name: &'static str) -> Word {
@@ -122,6 +125,7 @@ static EXPECTATIONS: &[Word] = &[
     of_type("toBeResource", "", "resource"),
     of_type("toBeString", "", "string"),
     word("toHaveKey toHaveProperty", Present, "k"),
+    word(KEY_WITH_VALUE, Alike, "ke"),
     word("toThrow", Throws, "ee"),
     word("toMatchSnapshot", Snapshot, ""),
     unranked("sequence", "*"),

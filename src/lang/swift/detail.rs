@@ -51,7 +51,8 @@ impl<'a> Dialect<'a> for Names<'_, 'a> {
             .take(4)
             .filter_map(Call::of)
             .find(|call| call.name == name && call.node.child(0).is_some_and(|callee| callee.contains(at)));
-        let is_known = VOCABULARY.assertions.find(&Value::name(name)).is_some();
+        // A project's own copy of one of XCTest's assertions means the same.
+        let is_known = name.starts_with("XCT") && VOCABULARY.assertions.find(&Value::name(name)).is_some();
         let member = match call {
             Some(call) if !is_known => overload(&members, &call.arguments())
                 .map(|found| found.0)

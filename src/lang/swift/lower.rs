@@ -183,7 +183,11 @@ impl<'t> Lowering<'t> {
         let (mut codes, condition) = self.clauses(statement);
         let then = statement.parts().take_while(|part| part.kind() != "else").find(|part| part.kind() == "statements");
         let otherwise = statement.parts().skip_while(|part| part.kind() != "else").nth(1);
-        let shown = statement.fields("condition").filter(|part| part.is_named()).last().unwrap_or(statement);
+        let shown = statement
+            .children()
+            .filter(|part| matches!(part.field_name(), "condition" | "bound_identifier"))
+            .last()
+            .unwrap_or(statement);
         // A helper for both libraries makes the same check in either branch.
         let is_for_both =
             otherwise.is_some() && statement.fields("condition").any(|part| part.text().starts_with("Test.current"));
