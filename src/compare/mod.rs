@@ -52,8 +52,11 @@ pub fn with<T: Send>(sides: &Sides, options: &Options, finish: impl FnOnce(Compa
     let open = |snapshot| Scan::open(Sources { snapshot, options: &scan_options, outlines: &outlines });
     let finished = on_workers(|| {
         let (old, new) = rayon::join(|| open(&sides.base), || open(&sides.head));
-        let read =
-            |only: Option<&BTreeSet<FilePath>>| rayon::join(|| old.inventory_of(only), || new.inventory_of(only));
+        let read = |only: Option<&BTreeSet<FilePath>>| match scan_options.dependencies {
+            // Each side keeps all cores busy, and only one graph is in memory at a time.
+            true => (old.inventory_of(only), new.inventory_of(only)),
+            false => rayon::join(|| old.inventory_of(only), || new.inventory_of(only)),
+        };
         let helper_users = || {
             let (mut users, more) = rayon::join(|| helper_users(&old, &changed), || helper_users(&new, &changed));
             users.extend(more);

@@ -28,7 +28,8 @@ where
     while !waiting.is_empty() {
         let described: Vec<_> = std::mem::take(&mut waiting).par_iter().with_max_len(8).map(&describe).collect();
         for Unit { file, name, line, hash, uses, unfollowed, writes, is_link } in described {
-            let uses = uses.into_iter().map(|key| id(key, &mut waiting)).collect();
+            // Not by value, which would keep the keys' larger allocation.
+            let uses = uses.iter().map(|key| id(key.clone(), &mut waiting)).collect();
             let write = |Write { variable, resets }| Write { variable: id(variable, &mut waiting), resets };
             let writes = writes.into_iter().map(write).collect();
             units.push(Unit { file, name, line, hash, uses, unfollowed, writes, is_link });

@@ -65,6 +65,8 @@ impl<'r, 't> Reader<'r, 't> {
         marks.declarations.iter().for_each(|&call| reader.add_runner(outline.tree.node(call)));
         reader.pieces.indexes().for_each(|piece| reader.piece(piece));
         reader.module_interface();
+        reader.pieces.list.shrink_to_fit();
+        reader.pieces.imports.shrink_to_fit();
         reader.pieces
     }
 
