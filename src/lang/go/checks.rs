@@ -8,7 +8,7 @@ use super::packages::Packages;
 use super::values::Expr;
 use super::vocabulary::{Call, classify};
 use crate::lang::checks::{self, Code, Definition, Dialect, Fixed, Source, Vocabulary, Word, Words, unranked, word};
-use crate::model::{Check, Detail, FilePath, Place, Purpose, Test, Use, Value};
+use crate::model::{Check, Claim, Detail, FilePath, Place, Purpose, Shape, Test, Use, Value};
 use crate::paths;
 use crate::syntax::Node;
 
@@ -86,6 +86,10 @@ static VOCABULARY: Vocabulary = Vocabulary {
     matchers: Words::new(MATCHERS),
 };
 
+/// The standard packages with which tests prepare and clean up.
+const SET_UP_PACKAGES: [&str; 8] =
+    ["io", "io/ioutil", "mime/multipart", "net", "net/http", "net/url", "os", "path/filepath"];
+
 struct Names<'a, 'p>(&'a Packages<'p>);
 
 pub fn detail(packages: &Packages<'_>, test: &Test) -> Option<Detail> {
@@ -108,7 +112,25 @@ pub fn detail(packages: &Packages<'_>, test: &Test) -> Option<Detail> {
         assertion.place.line = function.node.tree().line(output.offset);
     }
     leave_to_subtests(&function, &mut detail);
+    mark_set_up(&function, &mut detail);
+    detail.is_partial |= !function.node.tree().errors().is_empty();
     Some(detail)
+}
+
+/// That a call into the standard library gave no error is set-up, which goes quietly with the call.
+fn mark_set_up(function: &Expr<'_>, detail: &mut Detail) {
+    let is_standard = |name: &str| {
+        let mut imports = function.source.outline.imports.iter();
+        imports.any(|import| paths::file_name(&import.path) == name && SET_UP_PACKAGES.contains(&&*import.path))
+    };
+    for assertion in &mut detail.assertions {
+        let Claim { subject, check, expected, is_negated, .. } = &assertion.claim;
+        let wants_nil =
+            *check == Check::Equal && !is_negated && expected.first().map(Value::shape) == Some(&Shape::Null);
+        if wants_nil && subject.chain().last().and_then(Value::last_word).is_some_and(is_standard) {
+            (assertion.purpose, assertion.helper) = (Purpose::Setup, None);
+        }
+    }
 }
 
 /// A subtest answers for its own assertions. To its parent they only stand in for those that moved there.
@@ -125,7 +147,7 @@ fn leave_to_subtests(function: &Expr<'_>, detail: &mut Detail) {
     };
     for assertion in &mut detail.assertions {
         if is_inside(assertion.called_at.as_ref().unwrap_or(&assertion.place)) {
-            assertion.purpose = Purpose::Incidental;
+            (assertion.purpose, assertion.helper) = (Purpose::Setup, None);
         }
     }
 }

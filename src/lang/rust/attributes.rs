@@ -61,6 +61,12 @@ impl<'a> Attributes<'a> {
         self.all.iter().filter(move |attribute| attribute.name() == name)
     }
 
+    /// rstest gives an attribute that stands before a `case` to that case alone.
+    pub fn case_after(&self, attribute: &Attribute<'_>) -> Option<&Attribute<'a>> {
+        let later = &self.all[self.all.partition_point(|other| other.offset <= attribute.offset)..];
+        later.iter().find(|other| other.name() == "case")
+    }
+
     /// What its `cfg` attributes ask for.
     pub fn built_if(&self) -> Condition {
         let asked =

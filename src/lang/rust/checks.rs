@@ -2,7 +2,6 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::collect::is_of_one_case;
 use super::items::ItemKind;
 use super::lower::{self, Lower};
 use super::names::Found;
@@ -11,7 +10,7 @@ use crate::lang::checks::{
     self, Code, Definition, Dialect, Fixed, Pattern, Reading, Source, Vocabulary, Word, Words, callee_and_arguments,
     ends_in, unranked, word,
 };
-use crate::model::{Check, Claim, Detail, FilePath, Hash, Place, Recording, Test, Use, Value};
+use crate::model::{Check, Claim, Detail, FilePath, Hash, Place, Purpose, Recording, Test, Use, Value};
 use crate::paths;
 use crate::syntax::Node;
 
@@ -91,7 +90,7 @@ pub fn detail(workspace: &Workspace<'_>, test: &Test) -> Option<Detail> {
     let (block, attributes) = (workspace.block(declared)?, declared.attributes());
     let mut body = names.lower(found).code(block);
     let mut written = None;
-    if let Some(panics) = attributes.named("should_panic").find(|panics| !is_of_one_case(&attributes, panics.offset)) {
+    if let Some(panics) = attributes.named("should_panic").find(|panics| attributes.case_after(panics).is_none()) {
         let expected = attributes.string(panics).map(Code::text).into_iter().collect();
         body =
             Code::With(Box::new(lower::word("should_panic").call(expected, block)), Pattern::Ignored, Box::new(body));
@@ -117,7 +116,13 @@ pub fn detail(workspace: &Workspace<'_>, test: &Test) -> Option<Detail> {
         detail.snapshots.extend(stored_snapshots(workspace, &file.file.path, name));
     }
     detail.names.retain(|name| !name.trim_start_matches('_').bytes().all(|byte| byte.is_ascii_digit()));
-    detail.is_partial |= names.expansions.get() == 0;
+    detail.is_partial |= names.expansions.get() == 0 || !tree.errors().is_empty();
+    // A test that only unwraps is there to check its last unwrapping.
+    if detail.assertions.iter().all(|assertion| assertion.purpose == Purpose::Incidental)
+        && let Some(last) = detail.assertions.iter_mut().rfind(|assertion| assertion.claim.check == Check::Type)
+    {
+        last.purpose = Purpose::Deliberate;
+    }
     Some(detail)
 }
 

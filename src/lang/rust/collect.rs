@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::attributes::{Attributes, in_tests, is_test_only};
+use super::attributes::{Attribute, Attributes, in_tests, is_test_only};
 use super::declarations::{Declarations, Declared};
 use super::grammar::macro_name;
 use super::items::ItemKind;
@@ -71,8 +71,11 @@ fn verdict(function: &Declared<'_>, is_test_file: bool) -> Option<Result<Conditi
     let is_among_tests =
         || is_test_file || is_test_only(&context.built_if) || context.outline.slice(body).contains("assert");
     let is_idle = || function.name() != "main" && !context.outline.mentions(function.name());
-    (stands_alone && !function.item.is_public && is_among_tests() && is_idle())
-        .then_some(Err("it has no `#[test]` attribute"))
+    (stands_alone
+        && (!function.item.is_public || is_test_only(&context.built_if) && function.name().starts_with("test"))
+        && is_among_tests()
+        && is_idle())
+    .then_some(Err("it has no `#[test]` attribute"))
 }
 
 impl<'a> Collector<'_, 'a> {
@@ -132,15 +135,20 @@ impl<'a> Collector<'_, 'a> {
         let declaration = self.tree.root().at(function.context.near(function.item.name.start));
         let is_item = |node: &Node<'_>| matches!(node.kind(), "function_item" | "macro_invocation");
         let declaration = declaration.ancestors().find(is_item).unwrap_or(declaration);
-        let mut guards = self.ignores(&attributes, &place);
-        let mut reading = block.map(|block| Exits::new(Body(self.path)).of_test(block)).unwrap_or_default();
-        for (guard, exit) in reading.guards.iter_mut().zip(block) {
-            if function.context.expansion.is_some() || !std::ptr::eq(exit.tree(), self.tree) {
-                guard.place = self.place(range.start);
+        let mut cases = tables::cases(self.declarations, function, &|offset| self.place(offset));
+        let mut guards = vec![];
+        for (row, guard) in ignores(&attributes, &place) {
+            match row {
+                Some(row) => cases.row_guards.push((row, guard)),
+                None => guards.push(guard),
             }
         }
+        let mut reading = block.map(|block| Exits::new(Body(self.path)).of_test(block)).unwrap_or_default();
+        if block.is_some_and(|block| !std::ptr::eq(block.tree(), self.tree)) {
+            reading.guards.iter_mut().for_each(|guard| guard.place = self.place(range.start));
+        }
         guards.extend(reading.guards);
-        for panics in attributes.named("should_panic").filter(|panics| !is_of_one_case(&attributes, panics.offset)) {
+        for panics in attributes.named("should_panic").filter(|panics| attributes.case_after(panics).is_none()) {
             // A test that ends in an assertion and still has to panic passes by failing.
             if block.is_some_and(ends_in_assertion) && attributes.string(panics).is_none() {
                 let condition = self.settled(&panics.applies_if).unless_always();
@@ -153,10 +161,6 @@ impl<'a> Collector<'_, 'a> {
             }
             reading.assertions += 1;
         }
-        let comments = [range.start, function.context.near(function.item.range.start)]
-            .map(|start| self.tree.comments_above(start));
-        let among_attributes = self.tree.comments_in(range.start..function.context.near(function.item.name.start));
-        let comments: Vec<_> = comments.concat().into_iter().chain(among_attributes).collect();
         Test {
             runner: RUNNER.into(),
             file: self.path.clone(),
@@ -168,40 +172,18 @@ impl<'a> Collector<'_, 'a> {
             guards,
             timeout: timeout(&attributes),
             expect_count: Some(reading.assertions),
-            cases: tables::cases(self.declarations, function, &|offset| self.place(offset)),
-            explicit_ids: explicit_ids::in_comments(&comments),
+            cases,
+            explicit_ids: explicit_ids::in_comments(&self.comments(function, range.start)),
             declaration: handle(declaration),
             function: (declaration.kind() == "function_item").then(|| handle(declaration)),
             ..Test::default()
         }
     }
 
-    fn ignores(&self, attributes: &Attributes<'_>, place: &dyn Fn(u32) -> Place) -> Vec<Guard> {
-        let row_at =
-            |offset| attributes.all.iter().find(|row| row.offset >= offset && tables::ROWS.contains(&row.name()));
-        let mut guards = vec![];
-        for attribute in &attributes.all {
-            let row = match attribute.name() {
-                "ignore" => row_at(attribute.offset).filter(|row| row.name() == "case"),
-                "test_case" if ignores_its_case(attributes, &attribute.rest) => Some(attribute),
-                _ => continue,
-            };
-            let label =
-                |row| tables::row(row, attributes).replace(" => ignore", " =>").replace(" => inconclusive", " =>");
-            let of_row =
-                row.map_or(Condition::constant(true), |row| Condition::term(format!("the case is {}", label(row))));
-            let condition = in_tests(&attribute.applies_if).and(of_row);
-            if !condition.is_never() {
-                guards.push(Guard {
-                    state: State::Skip,
-                    condition: condition.unless_always(),
-                    reason: attributes.string(attribute).filter(|_| attribute.name() == "ignore"),
-                    origin: Origin::Test,
-                    place: place(attribute.offset),
-                });
-            }
-        }
-        guards
+    /// The comments above a test, and those between its attributes.
+    fn comments(&self, function: &Declared<'_>, start: u32) -> Vec<&'a str> {
+        let among_attributes = self.tree.comments_in(start..function.context.near(function.item.name.start));
+        self.tree.comments_above(start).into_iter().chain(among_attributes).collect()
     }
 
     /// The bytes of the file that stand for an item: itself, its name in a macro call that declares more, or the call.
@@ -240,15 +222,21 @@ impl<'a> Workspace<'a> {
     }
 }
 
-/// rstest gives an attribute that stands before a `case` to that case alone.
-pub fn is_of_one_case(attributes: &Attributes<'_>, offset: u32) -> bool {
-    attributes.named("case").any(|case| case.offset > offset)
-}
-
-fn ignores_its_case(attributes: &Attributes<'_>, arguments: &Range<u32>) -> bool {
-    let tokens = attributes.outline.tokens(arguments);
-    let mut after_arrow = tokens.all().inner().skip_while(|tree| tree.head() != "=>").skip(1);
-    after_arrow.next().is_some_and(|word| matches!(word.head(), "ignore" | "inconclusive"))
+/// Each `ignore`, with its row where it is for one case only.
+fn ignores(attributes: &Attributes<'_>, place: &dyn Fn(u32) -> Place) -> Vec<(Option<String>, Guard)> {
+    let read = |attribute: &Attribute<'_>| {
+        let (row, reason) = match attribute.name() {
+            "ignore" => (attributes.case_after(attribute), attributes.string(attribute)),
+            "test_case" if tables::is_ignored(attribute, attributes) => (Some(attribute), None),
+            _ => return None,
+        };
+        let condition =
+            Some(in_tests(&attribute.applies_if)).filter(|condition| !condition.is_never())?.unless_always();
+        let guard =
+            Guard { state: State::Skip, condition, reason, origin: Origin::Test, place: place(attribute.offset) };
+        Some((row.map(|row| tables::row(row, attributes)), guard))
+    };
+    attributes.all.iter().filter_map(read).collect()
 }
 
 /// rstest's `#[timeout(Duration::from_secs(2))]` or ntest's `#[timeout(2000)]`.
@@ -292,16 +280,15 @@ impl<'t> Flow<'t> for Body<'_> {
 
     fn runs_if(&self, _: Node<'t>, node: Node<'t>, block: Node<'t>) -> Condition {
         node.runs_if(block, &mut |parent, child| {
-            let is_optional =
-                matches!(parent.kind(), "match_arm" | "for_expression" | "while_expression" | "loop_expression")
-                    || parent.kind() == "let_declaration" && child.field_name() == "alternative"
-                    || parent.kind() == "block"
-                        && parent
-                            .tree()
-                            .node(child.index() - 1)
-                            .ancestors()
-                            .take_while(|outer| *outer != parent)
-                            .any(|outer| outer.kind() == "attribute_item");
+            let has_attribute = || {
+                let previous = parent.tree().node(child.index() - 1).ancestors();
+                previous.take_while(|outer| *outer != parent).any(|outer| outer.kind() == "attribute_item")
+            };
+            let is_optional = match parent.kind() {
+                "match_arm" | "for_expression" | "while_expression" | "loop_expression" => true,
+                "let_declaration" => child.field_name() == "alternative",
+                kind => kind == "block" && has_attribute(),
+            };
             is_optional.then(|| Condition::term(parent.kind()))
         })
     }

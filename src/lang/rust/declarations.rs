@@ -59,8 +59,6 @@ pub struct Declared<'a> {
 pub struct Declarations<'a> {
     pub file: &'a File,
     pub outline: &'a Outline,
-    /// What the file's inner attributes ask for.
-    pub built_if: Condition,
     /// In source order.
     pub all: Vec<Declared<'a>>,
     /// The indexes in `all` by name, imported names included.
@@ -86,13 +84,13 @@ impl<'a> Declarations<'a> {
             expansion: None,
             modules: vec![],
             folders: vec![],
-            built_if: built_if.clone(),
+            built_if,
             owner: None,
             is_in_function: false,
             marks_tests: false,
             depth: 0,
         };
-        let found = Self { file, outline, built_if, all: vec![], by_name: FxHashMap::default(), unexpanded: vec![] };
+        let found = Self { file, outline, all: vec![], by_name: FxHashMap::default(), unexpanded: vec![] };
         let mut reader =
             Reader { workspace, found, macros: FxHashMap::default(), room: 4 * limits::FILE_BYTES as usize };
         reader.items(&outline.items, context);
@@ -134,16 +132,13 @@ impl<'a> Reader<'_, 'a> {
                         Context { built_if: earlier.fold(declared.built_if(), Condition::and), ..inside() },
                     );
                 }
-                ItemKind::Impl { items, .. } => self.items(items, Context { owner: Some(declared.name()), ..inside() }),
+                ItemKind::Impl(items) => self.items(items, Context { owner: Some(declared.name()), ..inside() }),
                 ItemKind::MacroRules(rules) => {
                     let definition = Definition { file: self.found.file, outline: context.outline, rules };
-                    // Of two definitions under opposite conditions, the one that declares something counts.
-                    let is_fallback = !item.attributes.is_empty()
-                        && rules.tokens.len()
-                            < self.macros.get(declared.name()).map_or(0, |other| other.rules.tokens.len());
-                    if !(is_fallback
-                        && Attributes::read(context.outline, &item.attributes).named("cfg").next().is_some())
-                    {
+                    // Of two definitions under opposite conditions, the shorter is the one that does nothing.
+                    let is_longer = |other: &Definition<'_>| other.rules.tokens.len() > rules.tokens.len();
+                    let is_conditional = || declared.attributes().named("cfg").next().is_some();
+                    if !(self.macros.get(declared.name()).is_some_and(is_longer) && is_conditional()) {
                         self.macros.insert(declared.name(), definition);
                     }
                 }
@@ -160,7 +155,7 @@ impl<'a> Reader<'_, 'a> {
         let mut name = |name| self.found.by_name.entry(name).or_default().push(index);
         match &declared.item.kind {
             ItemKind::Use(imports) => imports.iter().for_each(|import| name(&import.name)),
-            ItemKind::MacroCall(_) | ItemKind::Impl { .. } | ItemKind::Branch { .. } => {}
+            ItemKind::MacroCall(_) | ItemKind::Impl(_) | ItemKind::Branch { .. } => {}
             _ => name(declared.name()),
         }
         self.found.all.push(declared.clone());

@@ -32,10 +32,7 @@ pub enum ItemKind {
         unless: Vec<Range<u32>>,
         items: Vec<Item>,
     },
-    Impl {
-        is_of_trait: bool,
-        items: Vec<Item>,
-    },
+    Impl(Vec<Item>),
     MacroRules(Macro),
     MacroCall(Macro),
     Use(Vec<Import>),
@@ -118,9 +115,8 @@ pub fn item(run: &mut Run<'_>) -> Option<Item> {
             }
         }),
         "impl" => {
-            let (own, is_of_trait) = implemented(after_keyword);
-            name = own;
-            block(run).map(|body| ItemKind::Impl { is_of_trait, items: read(body.inner()).0 })
+            name = implemented(after_keyword);
+            block(run).map(|body| ItemKind::Impl(read(body.inner()).0))
         }
         "use" => {
             let mut imports = vec![];
@@ -169,19 +165,18 @@ fn function(run: &mut Run<'_>) -> Option<ItemKind> {
     Some(ItemKind::Function { parameters: parameters?.inner().range(), body: body.range(), items })
 }
 
-/// The type's last word in `impl<T> Trait for path::Type<T>`, and whether there is a trait.
-fn implemented(header: Run<'_>) -> (Option<Run<'_>>, bool) {
-    let (mut angles, mut name, mut is_of_trait) = (0_usize, None, false);
+/// The type's last word in `impl<T> Trait for path::Type<T>`.
+fn implemented(header: Run<'_>) -> Option<Run<'_>> {
+    let (mut angles, mut name) = (0_usize, None);
     for tree in header.take_while(|tree| !matches!(tree.head(), "{" | ";" | "where")) {
         match tree.head() {
             "<" | "<<" => angles += tree.head().len(),
             ">" | ">>" => angles = angles.saturating_sub(tree.head().len()),
-            "for" if angles == 0 => is_of_trait = true,
             _ if angles == 0 => name = Some(tree),
             _ => {}
         }
     }
-    (name, is_of_trait)
+    name
 }
 
 /// Takes `path::name!(…)`, and gives its name and its group.

@@ -10,7 +10,9 @@ use crate::lang::expansion;
 use crate::model::{Cases, Place, Table};
 
 /// Attributes that each give one case.
-pub const ROWS: [&str; 2] = ["case", "test_case"];
+const ROWS: [&str; 2] = ["case", "test_case"];
+/// How test-case turns one case off.
+const IGNORING: [&str; 2] = [" => ignore", " => inconclusive"];
 
 pub fn cases(declarations: &Declarations<'_>, function: &Declared<'_>, place: &dyn Fn(u32) -> Place) -> Cases {
     let attributes = function.attributes();
@@ -62,7 +64,15 @@ fn add_tables(
     }
 }
 
+/// A case as it is written, but for any word that turns it off.
 pub fn row(attribute: &Attribute<'_>, attributes: &Attributes<'_>) -> String {
     let label = attribute.path.get(1).filter(|_| attribute.name() == "case").unwrap_or(&"");
-    format!("{label}{}", attributes.outline.tokens(&attribute.rest).all().print())
+    let written = attributes.outline.tokens(&attribute.rest).all().print();
+    let plain = IGNORING.iter().fold(written, |row, words| row.replace(words, " =>"));
+    format!("{label}{}", plain.replace(" =>;", ";").replace(" =>)", ")"))
+}
+
+pub fn is_ignored(case: &Attribute<'_>, attributes: &Attributes<'_>) -> bool {
+    let written = attributes.outline.tokens(&case.rest).all().print();
+    IGNORING.iter().any(|words| written.contains(words))
 }
