@@ -108,14 +108,19 @@ impl<'a> Lower<'a> {
     /// a function may gain a result without changing what its tests check.
     fn assignment(&self, node: Node<'a>, targets: Vec<Node<'a>>, values: Option<Node<'a>>, out: &mut Vec<Code<'a>>) {
         let values: Vec<_> = items(values).collect();
-        let is_error = |target: Node<'_>| target.text().starts_with("err") || target.text().ends_with("Err");
-        let is_shared = matches!(values[..], [value] if targets.len() != 1 || value.kind() == "call_expression" && is_error(targets[0]));
+        // An error comes last, so that is what a last `_` drops.
+        let is_error = |target: Node<'a>| match target.text() {
+            "_" => targets.last() == Some(&target),
+            name => name.starts_with("err") || name.ends_with("Err"),
+        };
+        let is_shared = match values[..] {
+            [value] => targets.len() != 1 || value.kind() == "call_expression" && is_error(targets[0]),
+            _ => false,
+        };
         if is_shared {
             out.push(Code::Bind(Pattern::Name("_".into()), Box::new(self.code(values[0]))));
         }
-        for (position, target) in
-            targets.into_iter().enumerate().filter(|(_, target)| target.text() != "_" || !is_shared)
-        {
+        for (position, &target) in targets.iter().enumerate() {
             let result = Code::Name("_".into(), target);
             let value = match values.get(position) {
                 _ if is_shared && is_error(target) => result.field("error", target),
@@ -126,6 +131,7 @@ impl<'a> Lower<'a> {
             };
             out.push(match node.field("operator").map(Node::text) {
                 None => Code::Bind(pattern(Some(target)), Box::new(value)),
+                _ if target.text() == "_" => Code::Bind(Pattern::Ignored, Box::new(value)),
                 Some("=") => Code::Assign(Box::new(self.code(target)), Box::new(value)),
                 Some(operator) => {
                     let value = Code::operation(operator.trim_end_matches('='), [self.code(target), value]);

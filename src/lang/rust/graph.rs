@@ -88,7 +88,7 @@ fn source<'a>(workspace: &'a Workspace<'_>, file: &'a File) -> Unit<Key<'a>> {
         .using(included.filter(is_code).map(|file| Key::Data(&file.path)))
 }
 
-/// rustfmt sorts imports, `mod` lines and `extern crate` lines, and merges `derive` attributes.
+/// rustfmt sorts imports, `mod` lines and `extern crate` lines.
 fn hash(outline: &Outline, root: Node<'_>) -> Hash {
     let (mut sorted, mut left_out) = (BTreeSet::new(), vec![]);
     let mut waiting: Vec<(&Item, Hash)> = outline.items.iter().map(|item| (item, Hash::default())).collect();

@@ -9,7 +9,7 @@ use super::names::Found;
 use super::outline::Outline;
 use super::patterns::{WRAPPERS, bindings, fits};
 use super::tokens::{Kind, Run, Tokens};
-use crate::lang::checks::{Code, Pattern};
+use crate::lang::checks::{Catch, Code, Pattern};
 use crate::limits;
 use crate::model::{Shape, Value};
 use crate::syntax::Node;
@@ -72,7 +72,8 @@ impl<'a> Lower<'_, '_, 'a> {
             "field_expression" => field("value").field(node.field("field").map_or("", Node::text), at),
             "index_expression" => Code::Index(Box::new(first()), Box::new(self.optional(node.child(1)))),
             "reference_expression" | "type_cast_expression" => field("value"),
-            "expression_statement" | "await_expression" | "unsafe_block" | "else_clause" => first(),
+            "await_expression" => Code::Await(Box::new(first())),
+            "expression_statement" | "unsafe_block" | "else_clause" => first(),
             "try_expression" => self.unwrapped(first(), "unwrap", at),
             "unary_expression" | "binary_expression" => match node.operation() {
                 Some((None, "*", operand)) => self.code(operand),
@@ -93,9 +94,9 @@ impl<'a> Lower<'_, '_, 'a> {
                 Some(name) => self.macro_call(name, node),
                 None => self.call(node),
             },
-            "closure_expression" | "function_item" => self.function(node.field("parameters"), field("body")),
+            "closure_expression" | "function_item" => self.function(node, field("body")),
             "async_block" if node.descendants().any(|inner| inner.kind() == "return_expression") => {
-                self.function(None, first())
+                self.function(node, first())
             }
             "async_block" => first(),
             "block" => self.block(node),
@@ -134,16 +135,12 @@ impl<'a> Lower<'_, '_, 'a> {
         list.children().filter(|item| item.kind() != "attribute_item").map(|item| self.code(item)).collect()
     }
 
-    pub fn function(self, parameters: Option<Node<'a>>, body: Code<'a>) -> Code<'a> {
-        let all = parameters
-            .into_iter()
-            .flat_map(Node::parts)
-            .filter(|part| !matches!(part.kind(), "|" | "attribute_item" | "self_parameter"));
-        Code::function(
-            all.map(|parameter| bindings(parameter.field("pattern").unwrap_or(parameter))).collect(),
-            body,
-            false,
-        )
+    fn function(self, node: Node<'a>, body: Code<'a>) -> Code<'a> {
+        let all = node.field("parameters").into_iter().flat_map(Node::parts);
+        let all = all.filter(|part| !matches!(part.kind(), "|" | "attribute_item" | "self_parameter"));
+        let parameters = all.map(|parameter| bindings(parameter.field("pattern").unwrap_or(parameter))).collect();
+        let is_async = node.child_of_kind("function_modifiers").is_some_and(|words| words.text().contains("async"));
+        Code::function(parameters, body, is_async)
     }
 
     fn is_error_of_test(self, exit: Node<'a>) -> bool {
@@ -161,25 +158,38 @@ impl<'a> Lower<'_, '_, 'a> {
             let name = Pattern::Name(item.field("name").map_or("", Node::text).to_owned());
             all.push(Code::Bind(name, Box::new(self.code(item.field("value").unwrap_or(item)))));
         }
-        for statement in node.children().filter(|statement| !statement.kind().ends_with("_item")) {
-            match (statement.kind(), statement.field("alternative")) {
-                ("let_declaration", Some(otherwise)) => {
-                    let condition = self.condition(statement, &mut all);
-                    all.push(Code::branch(
-                        condition,
-                        Code::NOTHING,
-                        self.code(otherwise),
-                        self.at(statement.field("pattern").unwrap_or(statement)),
-                    ));
+        let mut cfg = None;
+        for statement in node.children() {
+            if statement.kind() == "attribute_item" {
+                cfg = statement.child(0).filter(|attribute| attribute.text().starts_with("cfg(")).or(cfg);
+                continue;
+            }
+            match cfg.take() {
+                _ if statement.kind().ends_with("_item") => {}
+                Some(cfg) if statement.kind() != "let_declaration" => {
+                    let condition = Code::Literal(Value::name(cfg.print()));
+                    all.push(Code::branch(condition, self.code(statement), Code::NOTHING, self.at(cfg)));
                 }
-                ("let_declaration", None) => {
-                    let pattern = statement.field("pattern").map_or(Pattern::Ignored, bindings);
-                    all.push(Code::Bind(pattern, Box::new(self.optional(statement.field("value")))));
-                }
-                _ => all.push(self.code(statement)),
+                _ => self.statement(statement, &mut all),
             }
         }
         Code::Block(all)
+    }
+
+    fn statement(self, node: Node<'a>, all: &mut Vec<Code<'a>>) {
+        if let Some(body) = ignores_panic_of(node) {
+            let catch = Catch { error: Pattern::Ignored, types: vec![], catches_failures: true, body: Code::NOTHING };
+            return all.push(Code::Try(Box::new(self.code(body)), vec![catch]));
+        }
+        let code = match (node.field("pattern").filter(|_| node.kind() == "let_declaration"), node.field("alternative"))
+        {
+            (Some(pattern), Some(otherwise)) => {
+                Code::branch(self.condition(node, all), Code::NOTHING, self.code(otherwise), self.at(pattern))
+            }
+            (Some(pattern), None) => Code::Bind(bindings(pattern), Box::new(self.optional(node.field("value")))),
+            (None, _) => self.code(node),
+        };
+        all.push(code);
     }
 
     /// A condition, after `before` has bound the names of its `let`s.
@@ -349,4 +359,18 @@ impl<'a> Lower<'_, '_, 'a> {
         };
         Self { site: Some((self.at(node), depth)), ..self }.optional((self.expansions.get() > 0).then(parse).flatten())
     }
+}
+
+/// The body of the closure in `let _ = catch_unwind(…);`, or in such a call whose result is dropped.
+fn ignores_panic_of(statement: Node<'_>) -> Option<Node<'_>> {
+    let mut call = match statement.kind() {
+        "let_declaration" if statement.field("pattern")?.text().starts_with('_') => statement.field("value")?,
+        "expression_statement" => statement.child(0)?,
+        _ => return None,
+    };
+    if call.field("function")?.field("field").is_some_and(|method| method.text() == "ok") {
+        call = call.field("function")?.field("value")?;
+    }
+    call.field("function").filter(|function| function.text().ends_with("catch_unwind"))?;
+    call.descendants().find(|inner| inner.kind() == "closure_expression")?.field("body")
 }
