@@ -57,11 +57,6 @@ const EXPRESSION_MACROS: [&str; 18] = [
     "writeln",
 ];
 
-/// The words that may stand beside a name, reserved and contextual ones included.
-const KEYWORDS: &str = "as async auto await become box break builtin const continue crate default do dyn else enum extern \
-    final fn for gen if impl in let loop macro macro_rules match mod move mut pub raw ref return reuse safe static struct \
-    super trait try type union unsafe use where while yield";
-
 fn form(node: Node<'_>) -> Form<'_> {
     let text = node.text();
     let only_child = || node.child(0).filter(|_| node.child(1).is_none());
@@ -122,35 +117,15 @@ pub fn parse(text: &str) -> Result<Tree, Refusal> {
     }
     let stand_in = String::from_utf8(stand_in.0).expect("whole tokens are replaced");
     let mut tree = Tree::parse_stand_in(&GRAMMAR, &stand_in, text.to_owned())?;
-    if !tree.errors().is_empty() && tokens.fault.is_none() && !is_broken(tokens.all()) {
+    if !tree.errors().is_empty() && tokens.fault.is_none() && is_valid(text) {
         tree.forget_errors();
     }
     Ok(tree)
 }
 
-/// tree-sitter cannot tell broken code from syntax that it lacks. So its errors count only in a file that
-/// also has, outside macros and attributes, two tokens that never follow each other.
-fn is_broken(mut run: Run<'_>) -> bool {
-    const NEED_AN_OPERAND: [&str; 16] =
-        ["=", "==", "!=", "<=", ">=", "&&", "||", "/", "%", "-", "+=", "=>", "->", "::", "let", "if"];
-    let is_operand = |tree: Run<'_>| {
-        tree.kind() == Some(Kind::Literal)
-            || tree.kind() == Some(Kind::Word) && !KEYWORDS.split(' ').any(|word| word == tree.head())
-    };
-    while let Some(tree) = run.next() {
-        let is_impossible = match (tree.head(), run.head()) {
-            ("#" | "!", "(" | "[" | "{") => run.next().is_none(),
-            ("macro_rules", "!") => run.nth(2).is_none(),
-            (",", ",") | ("<<", "<<") => true,
-            (left, "" | "," | ";" | "=") if NEED_AN_OPERAND.contains(&left) => true,
-            (left, "let") if left == "(" || is_operand(tree) => true,
-            _ => is_operand(tree) && is_operand(run) || is_broken(tree.inner()),
-        };
-        if is_impossible {
-            return true;
-        }
-    }
-    false
+/// tree-sitter cannot tell broken code from syntax that it lacks; syn can. An included file may be one expression.
+fn is_valid(text: &str) -> bool {
+    syn::parse_file(text).is_ok() || syn::parse_str::<syn::Expr>(text).is_ok()
 }
 
 struct StandIn(Vec<u8>);
