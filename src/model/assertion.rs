@@ -97,6 +97,8 @@ pub enum Purpose {
     Incidental,
     /// It is in a hook, which other tests share.
     Hook,
+    /// It is in a subtest, which answers for it. To the parent it only stands in for one that moved there.
+    Subtest,
 }
 
 /// What an assertion says of its subject.

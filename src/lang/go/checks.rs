@@ -90,10 +90,14 @@ static VOCABULARY: Vocabulary = Vocabulary {
 const SET_UP_PACKAGES: [&str; 8] =
     ["io", "io/ioutil", "mime/multipart", "net", "net/http", "net/url", "os", "path/filepath"];
 
-struct Names<'a, 'p>(&'a Packages<'p>);
+struct Names<'a, 'p> {
+    packages: &'a Packages<'p>,
+    /// The file of the test that is read.
+    test_file: &'a str,
+}
 
 pub fn detail(packages: &Packages<'_>, test: &Test) -> Option<Detail> {
-    let (names, handle) = (Names(packages), test.function.as_ref()?);
+    let (names, handle) = (Names { packages, test_file: &test.file }, test.function.as_ref()?);
     let root = names.root(&handle.file)?;
     let function = root.at(root.node.tree().node(handle.node));
     let output = expected_output(function.node).filter(|_| test.title.starts_with("Example"));
@@ -111,13 +115,18 @@ pub fn detail(packages: &Packages<'_>, test: &Test) -> Option<Detail> {
         assertion.text = format!("Output: {}", output.text.replace('\n', "\\n"));
         assertion.place.line = function.node.tree().line(output.offset);
     }
-    leave_to_subtests(&function, &mut detail);
     mark_set_up(&function, &mut detail);
+    leave_to_subtests(&function, &mut detail);
     detail.is_partial |= !function.node.tree().errors().is_empty();
     Some(detail)
 }
 
-/// That a call into the standard library gave no error is set-up, which goes quietly with the call.
+/// `x.go` is the code under test of `x_test.go`, even where it helps other tests.
+fn is_tested_by(file: &str, test_file: &str) -> bool {
+    file.strip_suffix(".go") == test_file.strip_suffix("_test.go")
+}
+
+/// That a call into the standard library gave no error is set-up, unless it asks whether a file is there.
 fn mark_set_up(function: &Expr<'_>, detail: &mut Detail) {
     let is_standard = |name: &str| {
         let mut imports = function.source.outline.imports.iter();
@@ -127,13 +136,13 @@ fn mark_set_up(function: &Expr<'_>, detail: &mut Detail) {
         let Claim { subject, check, expected, is_negated, .. } = &assertion.claim;
         let wants_nil =
             *check == Check::Equal && !is_negated && expected.first().map(Value::shape) == Some(&Shape::Null);
-        if wants_nil && subject.chain().last().and_then(Value::last_word).is_some_and(is_standard) {
-            (assertion.purpose, assertion.helper) = (Purpose::Setup, None);
+        let asks = subject.chain().any(|link| matches!(link.last_word(), Some("Stat" | "Lstat")));
+        if wants_nil && !asks && subject.chain().last().and_then(Value::last_word).is_some_and(is_standard) {
+            assertion.purpose = Purpose::Incidental;
         }
     }
 }
 
-/// A subtest answers for its own assertions. To its parent they only stand in for those that moved there.
 fn leave_to_subtests(function: &Expr<'_>, detail: &mut Detail) {
     let subtests = calls(function).filter(|call| classify(call) == Call::Subtest);
     let functions =
@@ -147,21 +156,22 @@ fn leave_to_subtests(function: &Expr<'_>, detail: &mut Detail) {
     };
     for assertion in &mut detail.assertions {
         if is_inside(assertion.called_at.as_ref().unwrap_or(&assertion.place)) {
-            (assertion.purpose, assertion.helper) = (Purpose::Setup, None);
+            assertion.purpose = Purpose::Subtest;
         }
     }
 }
 
 impl<'a> Names<'a, '_> {
     fn root(&self, path: &str) -> Option<Expr<'a>> {
-        let source = self.0.source(self.0.sources.snapshot.file(path)?).ok()?;
-        Some(Expr::new(self.0, source, source.root()))
+        let source = self.packages.source(self.packages.sources.snapshot.file(path)?).ok()?;
+        Some(Expr::new(self.packages, source, source.root()))
     }
 
     /// A function, variable or constant of the tests, or of the test that a subtest stands in.
     fn helper(&self, name: &Expr<'a>) -> Option<Definition<'a>> {
         let call = name.node.parent().filter(|_| name.node.field_name() == "function").map(|call| name.at(call));
         let value = match name.functions(call.is_some_and(|call| call.passes_testing())).into_iter().next() {
+            Some(function) if is_tested_by(&function.source.file.path, self.test_file) => return None,
             Some(function) => function,
             None => {
                 let binder = name.binder().filter(|binder| !binder.is_reassigned())?;
@@ -180,7 +190,7 @@ impl<'a> Names<'a, '_> {
     }
 
     fn under_test(&self, folder: &str, name: &str) -> Option<Definition<'a>> {
-        let (source, _) = self.0.product_names(folder)?.binders.get(name)?.first()?;
+        let (source, _) = self.packages.product_names(folder)?.binders.get(name)?.first()?;
         Some(Definition::Project(Use { file: source.file.path.clone(), name: name.to_owned() }))
     }
 }
@@ -194,14 +204,14 @@ impl<'a> Dialect<'a> for Names<'a, '_> {
         let name = self.root(file)?.at(at);
         match (path, name.import()) {
             ([_, member], Some(import)) => {
-                let folder = self.0.folder_of(import);
+                let folder = self.packages.folder_of(import);
                 self.helper(&name.at(at.parent()?)).or_else(|| self.under_test(folder?, member))
             }
             ([_], Some(import)) => Some(Definition::Package(paths::file_name(import).replace('.', "_"))),
             ([word], None) => self.helper(&name).or_else(|| {
                 let dotted = || name.source.outline.imports.iter().filter(|import| import.name == ".");
                 let mut folders =
-                    dotted().filter_map(|import| self.0.folder_of(&import.path)).chain([paths::parent(file)]);
+                    dotted().filter_map(|import| self.packages.folder_of(&import.path)).chain([paths::parent(file)]);
                 let is_gomega =
                     word.starts_with(char::is_uppercase) && dotted().any(|import| import.path.ends_with("/gomega"));
                 let is_free = name.binder().is_none();

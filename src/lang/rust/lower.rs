@@ -178,7 +178,8 @@ impl<'a> Lower<'_, '_, 'a> {
 
     fn statement(self, node: Node<'a>, all: &mut Vec<Code<'a>>) {
         if let Some(body) = ignores_panic_of(node) {
-            let catch = Catch { error: Pattern::Ignored, types: vec![], catches_failures: true, body: Code::NOTHING };
+            let catch =
+                Catch { error: Pattern::List(vec![]), types: vec![], catches_failures: true, body: Code::NOTHING };
             return all.push(Code::Try(Box::new(self.code(body)), vec![catch]));
         }
         let code = match (node.field("pattern").filter(|_| node.kind() == "let_declaration"), node.field("alternative"))

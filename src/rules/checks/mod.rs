@@ -54,7 +54,7 @@ impl<'e> Edit<'e> {
     /// Whether the test lost assertions and has none left, not even one that cannot fail.
     pub fn is_left_bare(&self) -> bool {
         let counts = |assertion: &Assertion| match assertion.purpose {
-            Purpose::Deliberate | Purpose::Setup => assertion.claim.check != Check::Plan,
+            Purpose::Deliberate | Purpose::Setup | Purpose::Subtest => assertion.claim.check != Check::Plan,
             Purpose::Incidental => assertion.claim.check == Check::Present,
             Purpose::Hook => false,
         };

@@ -60,7 +60,7 @@ pub fn outcomes<'d>(before: &'d Detail, after: &'d Detail, is_now_table: bool) -
             pairing.outcomes.push(Outcome { old: old.assertion, new: None, fate: Fate::Dropped });
         }
     }
-    pairing.outcomes.retain(|outcome| outcome.old.purpose != Purpose::Hook);
+    pairing.outcomes.retain(|outcome| !matches!(outcome.old.purpose, Purpose::Hook | Purpose::Subtest));
     pairing.outcomes.sort_by_key(|outcome| outcome.old.called_at.as_ref().unwrap_or(&outcome.old.place).line);
     pairing.outcomes
 }
