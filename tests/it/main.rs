@@ -7,6 +7,7 @@ mod assertions;
 mod cases;
 mod compare;
 mod diff;
+mod docs;
 mod github;
 mod identity;
 mod input;
