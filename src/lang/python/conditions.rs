@@ -68,7 +68,8 @@ impl<'a> Names<'a> {
                 let value = self.value(code).code().filter(|value| LOGIC.contains(&value.node.kind()))?;
                 // A flag of the code under test may be set at run time.
                 let is_flag = value.path != code.path && matches!(value.node.kind(), "true" | "false");
-                self.follow(code, || (!is_flag && !is_rebound(code)).then(|| self.condition(value)))
+                let is_rebound = value.outline.rebound.contains(node.last_name());
+                self.follow(code, || (!is_flag && !is_rebound).then(|| self.condition(value)))
             }
             ("call", _) if MARK_QUERIES.contains(&node.callee().last_name()) => {
                 Some(Condition::term(marked(&node.argument(0, "name")?.string()?)))
@@ -137,11 +138,6 @@ impl<'a> Names<'a> {
             _ => node.branch_to(child, &mut |part| self.known(parent.at(part))),
         }
     }
-}
-
-/// Whether a function declares this name `global`, and so may change it.
-fn is_rebound(name: Code<'_>) -> bool {
-    name.node.tree().text().contains(&format!("global {}", name.node.text()))
 }
 
 fn caught(clause: Node<'_>) -> String {

@@ -67,8 +67,8 @@ impl<'a> Python<'_, 'a> {
         let meaning = self.names.of_sites(class.sites(name), Reach::Tests);
         let is_set =
             |base: &Code<'a>| ["self", "cls"].iter().any(|it| base.node.text().contains(&format!("{it}.{name} =")));
-        let is_method = meaning.of_kind("function_definition").is_some();
-        (is_method || !class.lineage.iter().any(is_set)).then_some(meaning)
+        let is_constant = meaning.code().is_some_and(|code| code.node.kind() != "function_definition");
+        (!is_constant || !class.lineage.iter().any(is_set)).then_some(meaning)
     }
 
     /// The one expression that a fixture returns or yields.

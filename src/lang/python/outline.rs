@@ -1,5 +1,7 @@
 //! One Python file's syntax and the names that each of its scopes binds.
 
+use rustc_hash::FxHashSet;
+
 use super::nodes::Shapes;
 use super::stand_in;
 use crate::syntax::{Node, Refusal, Tree};
@@ -39,6 +41,8 @@ pub struct Outline {
     bindings: Vec<Binding>,
     /// The sites that may be fixtures, by their decorator or because they are imported. Sorted by scope.
     fixtures: Vec<Binding>,
+    /// The names that some function declares `global`, and so may change at any time.
+    pub rebound: FxHashSet<Box<str>>,
     /// The `from … import *` statements.
     stars: Vec<u32>,
     /// The line of the first fault that Python refuses and the grammar accepts, such as wrong indentation.
@@ -57,7 +61,7 @@ impl Outline {
         let tree = stand_in::parse(text)?;
         let mut found = Found::default();
         found.block(tree.root(), tree.root());
-        let Found { mut bindings, stars, fault } = found;
+        let Found { mut bindings, rebound, stars, fault } = found;
         let is_wanted = |binding: &&Binding| {
             let holder = tree.node(binding.site).ancestors().nth(1);
             holder.is_some_and(|holder| {
@@ -69,7 +73,7 @@ impl Outline {
         let mut fixtures: Vec<_> = bindings.iter().filter(is_wanted).copied().collect();
         fixtures.sort_by_key(|binding| binding.scope);
         bindings.sort_unstable_by_key(|binding| (binding.scope, tree.node(binding.site).text(), binding.site));
-        Ok(Self { tree, bindings, fixtures, stars, fault })
+        Ok(Self { tree, bindings, fixtures, rebound, stars, fault })
     }
 
     /// The sites of `name` in a module, class or function, in source order.
@@ -114,6 +118,7 @@ fn of_scope<'b>(bindings: &'b [Binding], scope: Node<'_>) -> &'b [Binding] {
 #[derive(Default)]
 struct Found {
     bindings: Vec<Binding>,
+    rebound: FxHashSet<Box<str>>,
     stars: Vec<u32>,
     fault: Option<u32>,
 }
@@ -145,6 +150,7 @@ impl Found {
             "import_statement" | "import_from_statement" => {
                 node.fields("name").for_each(|name| self.bind(scope, name.field("alias").or(name.child(0))));
             }
+            "global_statement" => self.rebound.extend(node.children().map(|name| name.text().into())),
             "delete_statement" => self.bind(scope, node.child(0)),
             "with_clause" => {
                 node.children().for_each(|item| self.bind(scope, item.child(0).and_then(|value| value.field("alias"))));
