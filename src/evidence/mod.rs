@@ -1,5 +1,6 @@
 //! The one step that looks at both snapshots again, and only for tests that may have changed.
 
+mod clues;
 mod comments;
 mod frames;
 mod strays;
@@ -54,6 +55,14 @@ impl<'a> Scanned<'a> {
         self.tree(&test.file).map_or("", |tree| tree.lines(test.span.line_start, test.span.line_end))
     }
 
+    /// Whether the parser had to guess at some of a test, so that what it checks is unknown.
+    fn is_damaged(self, test: &Test) -> bool {
+        self.tree(&test.file).is_some_and(|tree| {
+            let mut lines = tree.errors().iter().map(|error| (tree.line(error.start), tree.line(error.end)));
+            lines.any(|(first, last)| first <= test.span.line_end && test.span.line_start <= last)
+        })
+    }
+
     fn errors(self) -> impl Iterator<Item = &'a Diagnostic> {
         self.inventory.diagnostics.iter().filter(|diagnostic| diagnostic.is_error)
     }
@@ -94,12 +103,16 @@ fn pairs<'a>(scene: Scene<'a>, diff: &'a Diff<'a>) -> Vec<Pair<'a>> {
         let files = [&test.file, &test.declaration.file].into_iter().chain(test.function.as_ref().map(|at| &at.file));
         files.into_iter().any(|file| touched.contains(&**file))
     };
+    let broken: FxHashSet<_> = scene.base.errors().chain(scene.head.errors()).map(|error| &error.file).collect();
+    let is_known = |side: Scanned<'_>, test: &Test| !broken.contains(&test.file) || !side.is_damaged(test);
     let frames = frames::Frames::of(scene);
     let pair = |before: &'a Test, after: &'a Test, unproven: Option<&'a Declared>| {
         let hash = |test: &Test| test.dependencies.as_ref().map(|dependencies| dependencies.hash);
         let is_same = hash(before).is_some() && hash(before) == hash(after) && before.body == after.body;
         let may_differ = !is_same && (is_touched(after) || is_touched(before)) && !frames.spare(scene, before, after);
-        let details = may_differ.then(|| Box::new([scene.base.detail(before), scene.head.detail(after)]));
+        let is_readable = || is_known(scene.base, before) && is_known(scene.head, after);
+        let details =
+            (may_differ && is_readable()).then(|| Box::new([scene.base.detail(before), scene.head.detail(after)]));
         // A helper that all tests use may change, and leave nearly all of them as they were.
         let details =
             details.filter(|both| both[0] != both[1] || before.body != after.body || before.cases != after.cases);

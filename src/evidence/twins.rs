@@ -24,7 +24,7 @@ pub fn explain<'a>(scene: Scene<'a>, open: &mut [&mut Removal<'a>]) {
         let candidates = keys.into_iter().filter_map(|key| index.get(&(hash(test), key)));
         let twin = candidates
             .flat_map(|tests| tests.iter().take(CANDIDATES))
-            .find(|other| covers(other, test) && does_the_same(&scene.head.detail(other), &removal.detail));
+            .find(|other| covers(scene, other, test) && does_the_same(&scene.head.detail(other), &removal.detail));
         if let Some(twin) = twin {
             removal.fate = Fate::Duplicate(twin);
         }
@@ -39,13 +39,14 @@ enum Key<'t> {
 }
 
 /// Whether `other` runs wherever `test` did, on all of its rows.
-fn covers(other: &Test, test: &Test) -> bool {
+fn covers(scene: Scene<'_>, other: &Test, test: &Test) -> bool {
     fn rows(test: &Test) -> FxHashSet<&String> {
         test.cases.tables.iter().flat_map(|table| &table.rows).collect()
     }
     let is_trivial = test.body.as_ref().is_some_and(|body| body.is_trivial);
     // One body serves any rows, and a helper's any arguments.
-    let needs_the_name = is_trivial || test.cases.are_unread() || test.declared_at.is_some();
+    let has_other_arguments = test.declared_at.is_some() && scene.base.source(test) != scene.head.source(other);
+    let needs_the_name = is_trivial || test.cases.are_unread() || has_other_arguments;
     other.can_run()
         && (!test.can_run() || other.off_when().implies(&test.off_when()))
         && (!needs_the_name || other.title == test.title && other.suite_path == test.suite_path)

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::clues::{self, is_listed, phrases, terms};
 use super::{Scanned, Scene};
 use crate::lang::language_of;
 use crate::model::{Fate, Inventory, Removal, Span, Use};
@@ -16,16 +17,7 @@ const OTHER_SOURCE: &str = "vue svelte astro marko html hbs ejs pug twig jinja j
     c h cc cpp m mm pyx java kt cs rb sh";
 const TEST_FOLDERS: &str =
     "test tests spec specs e2e cypress fixture fixtures mocks snapshots testdata testutil test-utils";
-const PHRASE_WORDS: usize = 3;
 const MANIFESTS: &str = "package.json deno.json go.mod Cargo.toml pyproject.toml setup.py composer.json Package.swift";
-/// Names of the standard libraries, which any refactoring may stop using.
-const STANDARD_NAMES: &str = "forEach indexOf lastIndexOf startsWith endsWith toString toUpperCase toLowerCase toFixed \
-    findIndex flatMap padStart padEnd charAt charCodeAt isArray parseInt parseFloat setTimeout clearTimeout setInterval \
-    hasOwnProperty fromEntries toISOString getTime replaceAll readFile readFileSync writeFile writeFileSync existsSync \
-    length filter reduce concat splice includes entries values assign stringify resolve reject replace reverse repeat \
-    append extend format update insert remove delete contains isinstance startswith endswith sorted enumerate \
-    Sprintf Errorf Printf Println Contains HasPrefix DeepEqual String to_string to_owned is_empty is_some is_none \
-    is_err is_ok into_iter as_str as_ref unwrap unwrap_err collect expect isEmpty array_map in_array require import";
 
 pub fn explain<'a>(scene: Scene<'a>, open: &mut [&mut Removal<'a>]) {
     let sources: Vec<&str> = scene.changed.iter().map(|path| &**path).filter(|path| is_source(path)).collect();
@@ -43,21 +35,20 @@ pub fn explain<'a>(scene: Scene<'a>, open: &mut [&mut Removal<'a>]) {
 
     let still_tested = Code::of(scene.head, &changed_homes(open));
     let [old, new, tested] = [&before, &after, &still_tested].map(Code::all_terms);
-    let has_left = |term: &&str| old.contains(term) && !new.contains(term) && !tested.contains(term);
-    let clues: Vec<Vec<String>> = open
-        .par_iter()
-        .map(|removal| distinctive_terms(scene.base, removal).filter(has_left).map(str::to_owned).collect())
-        .collect();
-    let vanished = absent_from_the_rest(scene, clues.iter().flatten().map(String::as_str));
-    for (removal, clues) in open.iter_mut().zip(&clues).filter(|(removal, _)| matches!(removal.fate, Fate::Deleted)) {
-        let (phrases, names): (Vec<_>, Vec<_>) =
-            clues.iter().filter(|clue| vanished.contains(clue.as_str())).partition(|clue| clue.contains(' '));
+    let clues = |removal: &Removal<'_>| {
+        let mut clues = clues::of(removal, scene.base.source(removal.test), |term| old.contains(term));
         // A message that was only reworded keeps some of its phrases.
-        let is_reworded = || {
-            distinctive_terms(scene.base, removal)
-                .any(|term| term.contains(' ') && old.contains(term) && new.contains(term))
-        };
-        if let Some(&name) = names.first().or(phrases.first().filter(|_| !is_reworded())) {
+        if clues.iter().any(|clue| clue.contains(' ') && new.contains(clue.as_str())) {
+            clues.retain(|clue| !clue.contains(' '));
+        }
+        clues.retain(|clue| !new.contains(clue.as_str()) && !tested.contains(clue.as_str()));
+        clues
+    };
+    let mut open: Vec<_> = open.iter_mut().filter(|removal| matches!(removal.fate, Fate::Deleted)).collect();
+    let clues: Vec<_> = open.par_iter().map(|removal| clues(removal)).collect();
+    let vanished = absent_from_the_rest(scene, clues.iter().flatten().map(String::as_str));
+    for (removal, clues) in open.iter_mut().zip(&clues) {
+        if let Some(name) = clues.iter().find(|clue| vanished.contains(clue.as_str())) {
             removal.fate = Fate::WentWith(name.clone());
         }
     }
@@ -68,10 +59,6 @@ fn changed_homes<'a>(open: &[&mut Removal<'a>]) -> Vec<&'a str> {
     homes.dedup();
     homes.retain(|home| !is_source(home));
     homes
-}
-
-fn is_listed(table: &str, word: &str) -> bool {
-    table.split_ascii_whitespace().any(|entry| entry == word)
 }
 
 fn is_source(path: &str) -> bool {
@@ -88,20 +75,6 @@ fn is_test_code(path: &str) -> bool {
         || stem.starts_with("test_")
         || is_listed("test tests conftest", stem)
         || stem.trim_end_matches('s').ends_with("Test")
-}
-
-/// Names, with the hyphens of options, headers and routes.
-fn terms(text: &str) -> impl Iterator<Item = &str> {
-    let runs = text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-'));
-    runs.map(|run| run.trim_matches('-')).filter(|term| !term.is_empty())
-}
-
-/// Each run of a few words in a message, so that a test may quote any part of it.
-fn phrases(text: &str) -> impl Iterator<Item = &str> {
-    let offset = move |word: &str| word.as_ptr().addr() - text.as_ptr().addr();
-    let ends = terms(text).skip(PHRASE_WORDS - 1).map(move |last| offset(last) + last.len());
-    let runs = terms(text).zip(ends).map(move |(first, end)| &text[offset(first)..end]);
-    runs.filter(|run| run.matches(' ').count() == PHRASE_WORDS - 1)
 }
 
 /// The terms and phrases of some files, outside their comments. In a source file, outside its tests too.
@@ -220,46 +193,6 @@ fn subject(path: &str) -> String {
         "" | "index" | "mod" | "main" | "lib" | "__init" if path.contains('/') => subject(paths::parent(path)),
         name => name.to_owned(),
     }
-}
-
-/// The terms of a test that can stand for a feature: not its own variables, and no common word.
-fn distinctive_terms<'r>(base: Scanned<'r>, removal: &'r Removal<'_>) -> impl Iterator<Item = &'r str> {
-    let Removal { test, detail, .. } = removal;
-    let source = base.source(test);
-    let is_compound = |term: &str| {
-        term.trim_matches('_').contains(['_', '-'])
-            || term.chars().skip(1).any(char::is_uppercase) && term.contains(char::is_lowercase)
-    };
-    let stands = move |before: &str, term: &str, after: &str| source.contains(&format!("{before}{term}{after}"));
-    let is_own = move |name: &str| {
-        ["const ", "let ", "var ", "mut ", "$"].iter().any(|word| stands(word, name, " ")) || stands("", name, " :=")
-    };
-    let is_reached = move |name: &str| {
-        [".", "::", "->", "new "].iter().any(|word| stands(word, name, ""))
-            || ["(", ":", "="].iter().any(|sign| stands("", name, sign))
-    };
-    let names = detail
-        .names
-        .iter()
-        .map(String::as_str)
-        .filter(move |name| is_reached(name) || is_compound(name) && !is_own(name));
-    let in_strings = detail.literals.iter().flat_map(move |literal| {
-        let is_sentence = literal.contains(' ');
-        terms(literal).filter(move |term| !is_sentence || is_compound(term))
-    });
-    // From the source, since a message may be quoted in a pattern, which is no literal.
-    let quoted = source.lines().map(move |line| line.split_once(&*test.title).map_or(line, |(_, rest)| rest));
-    let in_strings = in_strings.chain(
-        quoted.filter(|line| !line.trim_start().starts_with(['#', '*']) && !line.contains("// ")).flat_map(phrases),
-    );
-    let in_titles = test
-        .suite_path
-        .iter()
-        .chain([&test.title])
-        .flat_map(|title| terms(title))
-        .filter(move |term| is_compound(term));
-    let all = names.chain(in_strings).chain(in_titles).filter(|_| matches!(removal.fate, Fate::Deleted));
-    all.filter(|term| term.len() > 3 && term.contains(char::is_alphabetic) && !is_listed(STANDARD_NAMES, term))
 }
 
 /// Those of `wanted` that no unchanged source file of the head has. Stops reading once all are found.
