@@ -2,7 +2,7 @@ use std::cell::LazyCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::rows::{NewRows, tables, words_in};
+use super::rows::{NewRows, common_words, tables, words_in};
 use super::{Hit, Rule};
 use crate::model::{Evidence, Level, Message, Pair, Table, Words, counted, number, share, word_overlap, word_set};
 
@@ -116,12 +116,6 @@ fn only_in<'r>(rows: &'r [String], other: &[String]) -> Vec<(Option<&'r str>, &'
         }
     }
     only
-}
-
-/// The keys and whatever else all rows have, which tell no row from another.
-fn common_words(rows: &[String]) -> Words<'_> {
-    let sets = rows.iter().map(|row| word_set([&**row]));
-    sets.reduce(|a, b| &a & &b).filter(|_| rows.len() > 1).unwrap_or_default()
 }
 
 /// By file or package, the words of each new test and those that each edited test gained.

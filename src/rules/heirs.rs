@@ -1,8 +1,10 @@
 //! The new and edited tests that carry on the work of a removed one.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::rows::words_in;
+use super::rows::{common_words, tables, words_in};
 use crate::model::{Assertion, Detail, Evidence, Purpose, Removal, Test, Words, share, word_overlap, word_set};
 
 /// How many of the tests that gained one assertion, or of a file's new loops, are looked at.
@@ -25,6 +27,8 @@ pub struct Heirs<'e> {
     by_gained: FxHashMap<(&'e str, &'e str), Vec<usize>>,
     /// By file or package, the tests that are newly declared for cases that cannot be read.
     loops: FxHashMap<&'e str, Vec<usize>>,
+    /// By file or package and word, the new tests that have it.
+    by_word: FxHashMap<(&'e str, &'e str), Vec<usize>>,
 }
 
 impl<'e> Heirs<'e> {
@@ -42,7 +46,11 @@ impl<'e> Heirs<'e> {
             if test.cases.are_unread() && former.is_none_or(|(before, _)| !before.cases.are_unread()) {
                 heirs.loops.entry(container).or_default().push(index);
             }
-            heirs.all.push(Heir { test, detail, words: words_in(test, detail) });
+            let words = words_in(test, detail);
+            for word in words.iter().copied().filter(|_| former.is_none()) {
+                heirs.by_word.entry((container, word)).or_default().push(index);
+            }
+            heirs.all.push(Heir { test, detail, words });
         }
         heirs
     }
@@ -69,6 +77,25 @@ impl<'e> Heirs<'e> {
             && share(&names(detail), |name| heirs().any(|heir| heir.words.contains(name))) >= NAMES_KEPT;
         let runs_as_widely = heirs().all(|heir| heir.test.off_when().implies(&test.off_when()));
         (is_whole && runs_as_widely).then(|| heirs().map(|heir| heir.test).collect())
+    }
+
+    /// The new test for each row of a removed test's table, when every row has one.
+    pub fn of_rows(&self, Removal { test, detail, .. }: &Removal<'_>) -> Option<Vec<&'e Test>> {
+        let (table, names) = (*tables(test, Some(detail)).last()?, names(detail));
+        let (common, container) = (common_words(&table.rows), &**test.container());
+        let heir_of = |row: &String| {
+            let words = &word_set([row.as_str()]) - &common;
+            let lists = words.iter().filter_map(|word| self.by_word.get(&(container, *word)));
+            let near: BTreeSet<usize> = lists.flat_map(|list| list.iter().take(CANDIDATES)).copied().collect();
+            let fits = |heir: &&Heir<'_>| {
+                share(&words, |word| heir.words.contains(word)) >= NAMES_KEPT
+                    && share(&names, |name| heir.words.contains(name)) >= NAMES_KEPT / 2.0
+                    && checks(heir.detail).next().is_some()
+                    && heir.test.off_when().implies(&test.off_when())
+            };
+            near.into_iter().map(|index| &self.all[index]).find(fits).map(|heir| heir.test)
+        };
+        table.rows.iter().map(heir_of).collect::<Option<Vec<_>>>().filter(|heirs| !heirs.is_empty())
     }
 
     /// The loop over computed cases that has a removed test's title and code.

@@ -57,6 +57,8 @@ fn excuse(removal: &Removal<'_>, rows: &mut NewRows<'_>, heirs: &Heirs<'_>) -> O
         Some(("Removed, but an identical test remains", see(&[twin])))
     } else if let Some(host) = rows.take_for(removal).or_else(|| heirs.loop_for(removal)) {
         Some(("Folded into a table", see(&[host])))
+    } else if let Some(tests) = heirs.of_rows(removal) {
+        Some(("Unrolled into a test for each row", see(&tests)))
     } else if let Some(parts) = heirs.of_parts(removal) {
         Some(("Split or merged, with every assertion kept", see(&parts)))
     } else {

@@ -30,6 +30,12 @@ pub fn words_in<'t>(test: &'t Test, detail: &'t Detail) -> Words<'t> {
     word_set(detail.names.iter().chain(&detail.literals).chain([&test.title]).map(String::as_str))
 }
 
+/// The keys and whatever else all rows have, which tell no row from another.
+pub fn common_words(rows: &[String]) -> Words<'_> {
+    let sets = rows.iter().map(|row| word_set([&**row]));
+    sets.reduce(|a, b| &a & &b).filter(|_| rows.len() > 1).unwrap_or_default()
+}
+
 #[derive(Default)]
 pub struct NewRows<'e> {
     hosts: Vec<Host<'e>>,
