@@ -26,9 +26,10 @@ fn hit<'e>(evidence: &Evidence<'_>, pair: &Pair<'e>) -> Hit<'e> {
     let verb = if guard.state == State::NotLoaded { "No longer loaded" } else { "Turned off" };
     let comment = pair.comment.as_deref();
     let mut hit = guards::explained(verb, guard, comment, |message| Hit::on_pair(pair, message));
-    let before = pair.before.off_when();
-    if !before.is_never() {
-        hit = hit.remark(Message::new("Before, it was off when ").code(before.text));
+    let skips = pair.before.guards.iter().filter(|guard| guard.stops());
+    let before: Vec<_> = skips.filter_map(|guard| Some(&guard.condition.as_ref()?.text)).collect();
+    if !before.is_empty() {
+        hit = hit.remark(Message::new("Before, it was off when ").list(before));
     }
     let accepts = |text: &str| evidence.accepted_skip_reason.is_some_and(|pattern| pattern.is_match(text));
     hit.level(guard.reason.as_deref().into_iter().chain(comment).any(accepts).then_some(Level::Note))
