@@ -144,7 +144,7 @@ impl<'t> Walker<'_, 't> {
             |walker| walker.enter(closure, Some(arguments)),
         );
         let acts = is_used || is_outermost && self.detail.steps.len() > steps;
-        if acts && !starts_with_any(name, ASSERTING) && !starts_with_any(name, CHECKING) {
+        if acts && !says_it_checks(name) {
             let made = self.detail.assertions[first..].iter_mut();
             made.filter(|found| found.helper.is_some() && found.purpose == Purpose::Deliberate)
                 .for_each(|found| found.purpose = Purpose::Setup);
@@ -286,6 +286,10 @@ impl<'t> Walker<'_, 't> {
 fn unknown_claim(name: &str, callee: &Value, arguments: &[Value]) -> Claim {
     let subject = arguments.first().or(callee.receiver()).unwrap_or(callee);
     Claim::new(subject.clone(), Check::Other(name.to_owned()), arguments.iter().skip(1).cloned())
+}
+
+pub(super) fn says_it_checks(name: &str) -> bool {
+    starts_with_any(name, ASSERTING) || starts_with_any(name, CHECKING)
 }
 
 fn starts_with_any(name: &str, words: &[&str]) -> bool {

@@ -88,6 +88,9 @@ fn fold(operator: &str, operands: &[Value]) -> Option<Value> {
         ("??", [a, b]) if a.is_literal() => Some(if is_missing(a) { b } else { a }.clone()),
         ("~=", [a, b]) if is_missing(a) && is_missing(b) => truth(true),
         ("==" | "~=" | "!=", [a, b]) if a.is_scalar() && b.is_scalar() => truth((a == b) != (operator == "!=")),
+        ("in", [key, holder]) if matches!(holder.shape(), Shape::Record(_)) && holder.entry("...").is_none() => {
+            truth(holder.entry(key.as_text()?).is_some())
+        }
         ("+" | "template", parts) => joined(parts),
         _ => None,
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::calls::says_it_checks;
 use super::constants::settle;
 use super::walker::{Flow, Walker};
 use super::{Catch, Code, Pattern, callee_and_arguments};
@@ -72,7 +73,13 @@ impl<'t> Walker<'_, 't> {
     pub(super) fn throw(&mut self, error: &Code<'t>, at: Node<'t>) -> Value {
         let error = self.value(error);
         // A callback often throws to provoke the code under test, and a handler to pass an error on.
-        let is_incidental = self.context.is_in_callback || error.operands("thrown").is_some();
+        // A helper of another file throws at its own misuse, unless its name says that it checks.
+        let is_guard = self
+            .context
+            .helper
+            .as_ref()
+            .is_some_and(|(call, name)| call.file != self.frame.file && !says_it_checks(name));
+        let is_incidental = self.context.is_in_callback || is_guard || error.operands("thrown").is_some();
         let purpose = if is_incidental { Purpose::Incidental } else { Purpose::Deliberate };
         self.record(Claim::new(Value::new(Shape::Undefined), Check::Fails, []), at, purpose);
         self.stop(Flow::Threw)

@@ -4,6 +4,8 @@ mod moves;
 mod pairing;
 mod ranking;
 mod subjects;
+mod successors;
+mod verdicts;
 
 use rayon::prelude::*;
 

@@ -2,41 +2,51 @@
 
 use std::hash::BuildHasher;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use similar::{Algorithm, DiffOp};
 
-use super::ranking::{Rank, finds_something, is_existence, is_length};
+use super::ranking::{Rank, is_length};
 use super::subjects::*;
 use super::{Fate, Outcome};
-use crate::model::{Assertion, Check, Claim, Defect, Detail, Purpose, Shape, Strength, Value};
+use crate::model::{Assertion, Check, Claim, Defect, Detail, Purpose, Value};
 
 /// With more pairs of assertions to weigh than this, a test counts as rewritten.
 const MAX_PAIRS: usize = 4_000_000;
 
 /// An assertion that has no identical counterpart.
 #[derive(Clone, Copy)]
-struct Loose<'d> {
-    assertion: &'d Assertion,
+pub(super) struct Loose<'d> {
+    pub assertion: &'d Assertion,
     /// The stretch between two unchanged assertions that it is in.
-    gap: usize,
+    pub gap: usize,
 }
 
-struct Pairing<'d> {
-    before: &'d Detail,
-    after: &'d Detail,
+pub(super) struct Pairing<'d> {
+    pub before: &'d Detail,
+    pub after: &'d Detail,
     lost: Vec<Loose<'d>>,
     /// Each with whether it has taken the place of a lost one.
-    gained: Vec<(Loose<'d>, bool)>,
-    kept: Vec<(&'d Assertion, &'d Assertion)>,
+    pub gained: Vec<(Loose<'d>, bool)>,
+    pub kept: Vec<(&'d Assertion, &'d Assertion)>,
     /// The test became a table, so each new assertion runs many times.
-    is_now_table: bool,
+    pub is_now_table: bool,
+    /// Its other statements were replaced too, and it gained as many assertions as it lost.
+    pub is_reworked: bool,
     outcomes: Vec<Outcome<'d>>,
 }
 
 /// The assertions of `before` that `after` does not have as they were.
 pub fn outcomes<'d>(before: &'d Detail, after: &'d Detail, is_now_table: bool) -> Vec<Outcome<'d>> {
-    let mut pairing =
-        Pairing { before, after, lost: vec![], gained: vec![], kept: vec![], is_now_table, outcomes: vec![] };
+    let mut pairing = Pairing {
+        before,
+        after,
+        lost: vec![],
+        gained: vec![],
+        kept: vec![],
+        is_now_table,
+        is_reworked: false,
+        outcomes: vec![],
+    };
     pairing.pair_identical();
     pairing.lost.retain(|old| old.assertion.may_fail());
     if pairing.lost.len() * after.assertions.len() > MAX_PAIRS {
@@ -52,6 +62,8 @@ pub fn outcomes<'d>(before: &'d Detail, after: &'d Detail, is_now_table: bool) -
     pairing.pair(|old, new| is_one_alternative(&old.assertion.claim, &new.assertion.claim).then_some(Rank::Looser));
     pairing.pair(|old, new| (says_the_same(old, new) && is_near(old, new)).then_some(Rank::Kept));
     pairing.pair(|old, new| is_respelled(old, new).then(|| respelled_rank(old, new)));
+    pairing.is_reworked =
+        pairing.has_lost_a_step() && pairing.gained.iter().filter(|new| !new.1).count() >= pairing.lost.len();
     pairing.settle(Pairing::replaced);
     pairing.pair(|old, new| is_glimpse(&old.assertion.claim, &new.assertion.claim).then_some(Rank::Looser));
     pairing.pair(|_, new| (new.assertion.defect == Some(Defect::Tautology)).then_some(Rank::Kept));
@@ -128,63 +140,16 @@ impl<'d> Pairing<'d> {
         }
     }
 
-    fn judge(&self, old: &Assertion, new: &Assertion, rank: Rank) -> Option<Fate> {
-        let has_same_style = style(&old.text) == style(&new.text);
-        // `toBe(true)` may well become another library's `ok`.
-        let is_dialect = !has_same_style
-            && new.claim.check == Check::Truthy
-            && matches!(old.claim.expected.first().map(Value::shape), Some(Shape::Bool(_)));
-        let is_query = old.claim.check == Check::Present && new.defect == Some(Defect::Unawaited);
-        match (new.defect, rank) {
-            _ if old.purpose == Purpose::Incidental && !is_query => None,
-            _ if old.helper != new.helper && new.purpose != Purpose::Deliberate && self.is_preparation(old) => None,
-            (Some(defect), _) if new.defect != old.defect && (!new.may_fail() || rank != Rank::Unknown) => {
-                Some(Fate::Spoiled(defect))
-            }
-            (_, Rank::Looser) if !is_dialect && !self.is_made_up_for(&old.claim) => Some(Fate::Loosened),
-            (_, Rank::Flipped) => Some(Fate::Flipped),
-            _ if self.is_newly_conditional(old, new) => Some(Fate::Conditional),
-            (_, Rank::Kept) if has_same_style && is_less_strict(&old.claim, &new.claim) => Some(Fate::Loosened),
-            (_, Rank::Changed) if !self.runs_more_often(old, new) => Some(Fate::Changed),
-            _ => None,
-        }
+    fn has_lost_a_step(&self) -> bool {
+        let steps: FxHashSet<_> = self.after.steps.iter().flat_map(|step| [step.id(), step.spelling()]).collect();
+        self.before.steps.iter().any(|step| !steps.contains(&step.id()) && !steps.contains(&step.spelling()))
     }
 
-    fn runs_more_often(&self, old: &Assertion, new: &Assertion) -> bool {
-        self.is_now_table || new.is_repeated && !old.is_repeated
-    }
-
-    fn is_newly_conditional(&self, old: &Assertion, new: &Assertion) -> bool {
-        // A helper or a table that is shared has conditions that tell its uses apart.
-        let is_shared = old.helper != new.helper || self.runs_more_often(old, new);
-        let has_other_branch = |branch: usize, holds: bool| {
-            let mut premises = self.sound().flat_map(|other| &other.conditions);
-            premises.any(|premise| premise.branch == branch && premise.holds != holds)
-        };
-        let one_sided = new.conditions.iter().filter(|premise| !has_other_branch(premise.branch, premise.holds));
-        !is_shared && one_sided.count() > old.conditions.len()
-    }
-
-    /// Whether a new assertion pins down what a loosened one no longer does, in a way that cannot be ranked.
-    fn is_made_up_for(&self, old: &Claim) -> bool {
-        let mut others = self.new_claims().filter(|new| !new.is_negated);
-        if old.check == Check::Throws {
-            return others.any(|new| new.check != Check::Throws && !is_existence(new));
-        }
-        let is_known_part = |new: &Claim| !parts_of(old).is_empty() && is_part(&new.subject, &old.subject);
-        others.any(|new| {
-            new.check.strength() == Some(Strength::Exact)
-                && !is_length(&new.subject)
-                && !is_known_part(new)
-                && is_built_from(&new.subject, &old.subject)
-        })
-    }
-
-    fn sound(&self) -> impl Iterator<Item = &'d Assertion> {
+    pub(super) fn sound(&self) -> impl Iterator<Item = &'d Assertion> {
         self.after.assertions.iter().filter(|assertion| assertion.may_fail())
     }
 
-    fn new_claims(&self) -> impl Iterator<Item = &'d Claim> {
+    pub(super) fn new_claims(&self) -> impl Iterator<Item = &'d Claim> {
         self.gained.iter().filter(|(new, _)| new.assertion.may_fail()).map(|(new, _)| &new.assertion.claim)
     }
 
@@ -200,127 +165,9 @@ impl<'d> Pairing<'d> {
             }
         }
     }
-
-    /// By a check of the whole, or by one that is made at the same moment and says as much.
-    fn covered(&self, old: &Loose<'d>) -> Option<(Rank, &'d Assertion)> {
-        let (lost, claim) = (old.assertion, &old.assertion.claim);
-        let has_successor =
-            self.gained.iter().any(|(new, is_taken)| !is_taken && is_same(subject(new), &claim.subject));
-        let new = self.gained.iter().map(|(new, _)| (true, new.assertion));
-        let kept = self.kept.iter().filter(|_| !has_successor).map(|(was, is)| (was.step == lost.step, *is));
-        let ranks = new.chain(kept).filter(|(_, other)| other.may_fail()).filter_map(|(is_at_hand, other)| {
-            let said = &other.claim;
-            let is_query = other.purpose == Purpose::Incidental;
-            let rank = match rank_whole(claim, said) {
-                _ if presupposes(claim, said) && (is_at_hand || !is_query && said.check != claim.check) => Rank::Kept,
-                _ if is_at_hand && is_past_the_end(claim, said) => Rank::Kept,
-                Some(rank) if is_at_hand && !has_successor => rank,
-                _ => rank_alike(claim, said).filter(|rank| is_at_hand && *rank == Rank::Kept && !has_successor)?,
-            };
-            Some((other.conditions.len(), rank, other))
-        });
-        let is_new = |other: &Assertion| self.gained.iter().any(|(new, _)| std::ptr::eq(new.assertion, other));
-        let usable = ranks.filter(|(conditions, rank, other)| {
-            is_new(other) || *rank == Rank::Kept && *conditions <= lost.conditions.len()
-        });
-        usable.min_by_key(|(conditions, rank, _)| (*rank, *conditions)).map(|(_, rank, other)| (rank, other))
-    }
-
-    /// Into checks of each field or item.
-    fn split(&self, old: &Loose<'d>) -> Option<(Rank, &'d Assertion)> {
-        let parts = parts_of(&old.assertion.claim);
-        let is_about =
-            |new: &Claim, part: &Claim| is_same(&new.subject, &part.subject) || is_part(&new.subject, &part.subject);
-        let sound = self.gained.iter().map(|(new, _)| new.assertion).filter(|new| new.may_fail());
-        let first = sound.clone().find(|new| parts.iter().any(|part| is_about(&new.claim, part)))?;
-        let is_whole_checked =
-            |new: &Claim| rank_alike(&old.assertion.claim, new).is_some_and(|rank| rank <= Rank::Changed);
-        if self.new_claims().any(is_whole_checked) {
-            return None;
-        }
-        Some((parts.iter().map(|part| self.rank_part(part)).max()?, first))
-    }
-
-    fn rank_part(&self, part: &Claim) -> Rank {
-        let direct =
-            self.sound().filter_map(|new| rank_alike(part, &new.claim).or_else(|| rank_whole(part, &new.claim)));
-        let is_split = self.sound().any(|new| is_part(&new.claim.subject, &part.subject));
-        let deeper =
-            is_split.then(|| parts_of(part).iter().map(|part| self.rank_part(part)).max().unwrap_or(Rank::Unknown));
-        direct.chain(deeper).min().map_or(Rank::Looser, |rank| if rank == Rank::Flipped { Rank::Changed } else { rank })
-    }
-
-    /// By something in its place that it cannot be ranked against.
-    fn replaced(&self, old: &Loose<'d>) -> Option<(Rank, &'d Assertion)> {
-        let (lost, claim) = (old.assertion, &old.assertion.claim);
-        let stands_in = |(new, is_taken): &&(Loose<'d>, bool)| {
-            let (found, said) = (new.assertion, &new.assertion.claim);
-            let runs_often = self.runs_more_often(lost, found);
-            let is_about_error = claim.subject.descendants().any(|part| part.operands("thrown").is_some());
-            let is_related = || have_something_in_common(claim, said);
-            if !found.may_fail() || said.check == Check::Plan && claim.check != Check::Throws {
-                false
-            } else if is_about_error && said.check == Check::Throws && !said.expected.is_empty() {
-                true
-            } else if said.check == Check::Includes && is_part(&claim.subject, &said.subject) {
-                // Had it held the field, it would have covered it.
-                false
-            } else if *is_taken {
-                // A text that is reworded may well be looked for in fewer pieces.
-                let is_reworded = is_same(&said.subject, &claim.subject)
-                    && [said, claim]
-                        .iter()
-                        .all(|at| !at.is_negated && matches!(at.check, Check::Contains | Check::Matches));
-                new.gap == old.gap && (runs_often || is_reworded || is_broad(said) && is_related())
-            } else if found.purpose == Purpose::Incidental {
-                // A helper that can no longer be read must not pass for the assertions that it had.
-                let is_former_helper = matches!(&said.check, Check::Other(name) if lost.helper.as_ref() == Some(name));
-                !is_former_helper && (is_related() || said.check == Check::Plan) && !is_glimpse(claim, said)
-            } else if is_glimpse(claim, said) || is_weak(said) && !is_weak(claim) {
-                false
-            } else {
-                new.gap == old.gap || runs_often || is_related() && (is_broad(said) || said.check == claim.check)
-            }
-        };
-        self.gained.iter().find(stands_in).map(|(new, _)| (Rank::Unknown, new.assertion))
-    }
-
-    /// A helper that holds all of a test's assertions is the test, whatever else it does.
-    fn is_preparation(&self, old: &Assertion) -> bool {
-        let is_other_check = |other: &Assertion| {
-            other.helper != old.helper && matches!(other.purpose, Purpose::Deliberate | Purpose::Setup)
-        };
-        old.purpose == Purpose::Setup && self.before.assertions.iter().any(is_other_check)
-    }
-
-    /// Whether nothing is lost with an assertion, or nothing that was there to be checked.
-    fn goes_quietly(&self, old: &Assertion) -> bool {
-        let (claim, after) = (&old.claim, self.after);
-        let is_still_run = || after.steps.iter().any(|step| step.descendants().any(|part| *part == claim.subject));
-        let is_error_check = finds_something(claim) == Some(false)
-            && ["e", "err", "error"].iter().any(|name| Value::name(*name).spelling() == claim.subject.spelling());
-        match (old.purpose, &claim.check) {
-            (Purpose::Incidental, _) => true,
-            (Purpose::Setup, _) if self.is_preparation(old) => {
-                let is_still_called = old.helper.as_ref().is_some_and(|name| after.names.binary_search(name).is_ok());
-                !is_still_called || after.assertions.iter().any(|new| new.text == old.text)
-            }
-            // An error that is thrown fails the test by itself.
-            (_, Check::Throws) if claim.is_negated => {
-                after.steps.len() > self.before.steps.len() || is_still_run() || !self.gained.is_empty()
-            }
-            // A count matters only where a handler's assertions run if something throws.
-            (_, Check::Plan) => {
-                let is_in_handler =
-                    |new: &Assertion| new.claim.subject.chain().any(|at| at.operands("thrown").is_some());
-                !self.sound().any(is_in_handler) || self.sound().any(|new| new.claim.check == Check::Throws)
-            }
-            _ => is_error_check && (claim.subject.operands("thrown").is_some() || !is_still_run()),
-        }
-    }
 }
 
-fn subject<'d>(loose: &Loose<'d>) -> &'d Value {
+pub(super) fn subject<'d>(loose: &Loose<'d>) -> &'d Value {
     &loose.assertion.claim.subject
 }
 
@@ -332,8 +179,9 @@ fn says_the_same(old: &Loose<'_>, new: &Loose<'_>) -> bool {
 }
 
 fn is_near(old: &Loose<'_>, new: &Loose<'_>) -> bool {
-    let has_telling_value =
-        old.assertion.claim.expected.iter().any(|value| value.as_text().is_some() || !value.is_scalar());
+    let has_telling_value = old.assertion.claim.expected.iter().any(|value| {
+        value.as_number().map_or(value.as_text().is_some() || !value.is_scalar(), |number| number.abs() > 9.0)
+    });
     let is_real = new.assertion.defect != Some(Defect::Tautology);
     is_real && (old.gap == new.gap || has_telling_value || subject(old).last_word() == subject(new).last_word())
 }
@@ -356,45 +204,4 @@ fn respelled_rank(old: &Loose<'_>, new: &Loose<'_>) -> Rank {
         Rank::Looser | Rank::Flipped => Rank::Changed,
         rank => rank,
     }
-}
-
-/// Whether `new` only sees that the subject of `old` is there, or how long it is.
-fn is_glimpse(old: &Claim, new: &Claim) -> bool {
-    let is_of_length =
-        is_length(&new.subject) && new.subject.receiver().is_some_and(|whole| is_same(whole, &old.subject));
-    let is_of_whole = is_part(&old.subject, &new.subject) && (is_existence(new) || new.check == Check::Type);
-    let is_empty = finds_something(old) == Some(false) || finds_something(new) == Some(false);
-    !old.is_negated
-        && !is_existence(old)
-        && (is_of_length && !is_empty && old.check.strength() > Some(Strength::Kind) || is_of_whole)
-}
-
-fn is_weak(claim: &Claim) -> bool {
-    let is_plain = !matches!(claim.subject.shape(), Shape::Call(..) | Shape::Operation(..));
-    !claim.is_negated && (claim.check == Check::Type || claim.check == Check::Present && is_plain)
-        || is_existence(claim) && claim.check == Check::Truthy && claim.subject.receiver().is_none() && is_plain
-}
-
-/// Whether one claim can hold what several did.
-fn is_broad(claim: &Claim) -> bool {
-    let is_large = |value: &Value| !value.is_scalar() || value.as_text().is_some_and(|text| text.contains('\n'));
-    !claim.is_negated
-        && match claim.check {
-            Check::Snapshot | Check::Other(_) => true,
-            Check::Equal | Check::Alike | Check::Includes | Check::Throws => claim.expected.iter().any(is_large),
-            _ => false,
-        }
-}
-
-/// `toStrictEqual` to `toEqual`, `assertSame` to `assertEquals`.
-fn is_less_strict(old: &Claim, new: &Claim) -> bool {
-    let has_parts = old.expected.iter().any(|value| !value.is_scalar());
-    old.check == Check::Equal && new.check == Check::Alike && !old.is_negated
-        || old.is_strict == Some(true) && new.is_strict == Some(false) && has_parts && !old.is_negated
-}
-
-/// What tells one library's assertions from another's: `expect`, `assert.`, `t.assert.`.
-fn style(text: &str) -> (&str, bool) {
-    let callee = text.trim_start_matches("await ").split('(').next().unwrap_or(text);
-    (callee.rfind(['.', '>', ':']).map_or(callee, |end| &callee[..end]), text.contains(").to."))
 }

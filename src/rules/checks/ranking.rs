@@ -59,9 +59,13 @@ fn number(expected: &[Value]) -> Option<f64> {
 
 fn is_reversed(old: &Claim, new: &Claim) -> bool {
     let is_same = old.expected == new.expected;
+    let throws_for_value =
+        |a: &Claim, b: &Claim| a.check == Throws && b.check == Equal && !a.is_negated && !b.is_negated;
     let are_opposite_bounds = is_same && matches!((side(&old.check), side(&new.check)), (Some(a), Some(b)) if a != b);
     old.check == new.check && old.is_negated != new.is_negated && (is_same || old.check == Throws)
         || are_opposite_bounds
+        || throws_for_value(old, new)
+        || throws_for_value(new, old)
         || matches!((finds_something(old), finds_something(new)), (Some(a), Some(b)) if a != b)
 }
 

@@ -123,3 +123,31 @@ pub fn is_one_alternative(old: &Claim, new: &Claim) -> bool {
     let operator = if new.is_negated { "&&" } else { "||" };
     new.check == Check::Truthy && new.subject.operands(operator).is_some() && is_built_from(&new.subject, &old.subject)
 }
+
+/// Whether `new` only sees that the subject of `old` is there, or how long it is.
+pub fn is_glimpse(old: &Claim, new: &Claim) -> bool {
+    let is_of_length =
+        is_length(&new.subject) && new.subject.receiver().is_some_and(|whole| is_same(whole, &old.subject));
+    let is_of_whole = is_part(&old.subject, &new.subject) && (is_existence(new) || new.check == Check::Type);
+    let is_empty = finds_something(old) == Some(false) || finds_something(new) == Some(false);
+    !old.is_negated
+        && !is_existence(old)
+        && (is_of_length && !is_empty && old.check.strength() > Some(Strength::Kind) || is_of_whole)
+}
+
+pub fn is_weak(claim: &Claim) -> bool {
+    let is_plain = !matches!(claim.subject.shape(), Shape::Call(..) | Shape::Operation(..));
+    !claim.is_negated && (claim.check == Check::Type || claim.check == Check::Present && is_plain)
+        || is_existence(claim) && claim.check == Check::Truthy && claim.subject.receiver().is_none() && is_plain
+}
+
+/// Whether one claim can hold what several did.
+pub fn is_broad(claim: &Claim) -> bool {
+    let is_large = |value: &Value| !value.is_scalar() || value.as_text().is_some_and(|text| text.contains('\n'));
+    !claim.is_negated
+        && match claim.check {
+            Check::Snapshot | Check::Other(_) => true,
+            Check::Equal | Check::Alike | Check::Includes | Check::Throws => claim.expected.iter().any(is_large),
+            _ => false,
+        }
+}

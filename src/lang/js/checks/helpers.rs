@@ -27,6 +27,9 @@ const CHECKING: [&str; 14] = [
     "describe",
 ];
 
+/// How far before an import's specifier the start of a comment is looked for.
+const MAX_IMPORT_BYTES: usize = 400;
+
 /// What a file's text shows, without parsing it.
 #[derive(Default)]
 struct Glance {
@@ -43,7 +46,13 @@ fn glance<'a>(modules: &Modules<'a>, file: &File) -> &'a Glance {
         let has = |word| places(word).next().is_some();
         let after = |word: &'static str| places(word).map(move |at| at + word.len());
         let ends = ["from", "import", "require"].into_iter().flat_map(after);
-        let specifiers: Vec<_> = ends.filter_map(|end| quoted(&text[end..])).map(str::to_owned).collect();
+        let is_code = |end: &usize| {
+            let line = memchr::memrchr(b'\n', &text.as_bytes()[end.saturating_sub(MAX_IMPORT_BYTES)..*end]);
+            let start = line.map(|at| end.saturating_sub(MAX_IMPORT_BYTES) + at + 1);
+            !start.is_some_and(|start| text[start..].trim_start().starts_with(['*', '/']))
+        };
+        let specifiers: Vec<_> =
+            ends.filter(is_code).filter_map(|end| quoted(&text[end..])).map(str::to_owned).collect();
         let is_test_package = |name: &String| is_among(TEST_PACKAGES, name.split('/').next().unwrap_or_default());
         let starts_statement = |at: usize| {
             let before = text[..at].trim_end_matches([' ', '\t']);
@@ -67,7 +76,10 @@ fn is_test_path(path: &str) -> bool {
         let first = word.split(char::is_uppercase).next().unwrap_or_default();
         is_among(TEST_WORDS, first) || ["Spec", "Test", "Tests", "TestUtils"].iter().any(|end| word.ends_with(end))
     };
-    path.split(['/', '.', '_', '-']).any(is_test_word)
+    // `packages/test-runner/src/a.ts` is the source of a package, whatever that is called.
+    let (package, inner) = path.rsplit_once("/src/").unwrap_or(("", path));
+    package.split('/').any(|folder| is_among(TEST_WORDS, folder.trim_matches('_')) || folder.ends_with("test-utils"))
+        || inner.split(['/', '.', '_', '-']).any(is_test_word)
 }
 
 /// Whether a file is test code, whose assertions count for the tests that call it.
@@ -88,7 +100,7 @@ fn imports<'a>(modules: &Modules<'a>, file: &File, is_wanted: impl Fn(&str) -> b
 }
 
 fn is_script(file: &File) -> bool {
-    Dialect::of(paths::extension(&file.path)).is_some()
+    Dialect::of(paths::extension(&file.path)).is_some() && !file.path.ends_with(".d.ts")
 }
 
 /// `file` and the test code that it imports, directly or through other test code.

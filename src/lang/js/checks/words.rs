@@ -127,7 +127,8 @@ pub static CONTEXT: Words = Words::new(
             word("notThrowsAsync", Throws, "s").not().awaited(),
             word("matchSnapshot", Snapshot, "s"),
             word("plan", Plan, "e"),
-            unranked("pass", ""),
+            // With no subject it cannot fail.
+            word("pass", Present, "").not(),
         ]
     },
 );

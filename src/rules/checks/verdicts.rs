@@ -1,0 +1,111 @@
+//! Whether what became of an assertion is worth telling.
+
+use super::Fate;
+use super::pairing::Pairing;
+use super::ranking::{Rank, finds_something, is_existence, is_length};
+use super::subjects::{is_built_from, is_part, parts_of};
+use crate::model::{Assertion, Check, Claim, Defect, Purpose, Shape, Strength, Value};
+
+impl Pairing<'_> {
+    pub(super) fn judge(&self, old: &Assertion, new: &Assertion, rank: Rank) -> Option<Fate> {
+        let has_same_style = style(&old.text) == style(&new.text);
+        // `toBe(true)` may well become another library's `ok`.
+        let is_dialect = !has_same_style
+            && new.claim.check == Check::Truthy
+            && matches!(old.claim.expected.first().map(Value::shape), Some(Shape::Bool(_)));
+        let is_query = old.claim.check == Check::Present && new.defect == Some(Defect::Unawaited);
+        match (new.defect, rank) {
+            _ if old.purpose == Purpose::Incidental && !is_query => None,
+            _ if old.helper != new.helper && new.purpose != Purpose::Deliberate && self.is_preparation(old) => None,
+            (Some(defect), _) if new.defect != old.defect && (!new.may_fail() || rank != Rank::Unknown) => {
+                Some(Fate::Spoiled(defect))
+            }
+            (_, Rank::Looser) if !is_dialect && !self.is_made_up_for(&old.claim) => Some(Fate::Loosened),
+            (_, Rank::Flipped) => Some(Fate::Flipped),
+            _ if self.is_newly_conditional(old, new) => Some(Fate::Conditional),
+            (_, Rank::Kept) if has_same_style && is_less_strict(&old.claim, &new.claim) => Some(Fate::Loosened),
+            (_, Rank::Changed) if !self.runs_more_often(old, new) => Some(Fate::Changed),
+            _ => None,
+        }
+    }
+
+    pub(super) fn runs_more_often(&self, old: &Assertion, new: &Assertion) -> bool {
+        self.is_now_table || new.is_repeated && !old.is_repeated
+    }
+
+    fn is_newly_conditional(&self, old: &Assertion, new: &Assertion) -> bool {
+        // A helper or a table that is shared has conditions that tell its uses apart.
+        let is_shared = old.helper != new.helper || self.runs_more_often(old, new);
+        let has_other_branch = |branch: usize, holds: bool| {
+            let mut premises = self.sound().flat_map(|other| &other.conditions);
+            premises.any(|premise| premise.branch == branch && premise.holds != holds)
+        };
+        let one_sided = new.conditions.iter().filter(|premise| !has_other_branch(premise.branch, premise.holds));
+        !is_shared && one_sided.count() > old.conditions.len()
+    }
+
+    /// Whether a new assertion pins down what a loosened one no longer does, in a way that cannot be ranked.
+    fn is_made_up_for(&self, old: &Claim) -> bool {
+        let mut others = self.new_claims().filter(|new| !new.is_negated);
+        if old.check == Check::Throws {
+            return others.any(|new| new.check != Check::Throws && !is_existence(new));
+        }
+        let is_known_part = |new: &Claim| !parts_of(old).is_empty() && is_part(&new.subject, &old.subject);
+        others.any(|new| {
+            new.check.strength() == Some(Strength::Exact)
+                && !is_length(&new.subject)
+                && !is_known_part(new)
+                && is_built_from(&new.subject, &old.subject)
+        })
+    }
+
+    /// A helper that holds all of a test's assertions is the test, whatever else it does.
+    fn is_preparation(&self, old: &Assertion) -> bool {
+        let is_other_check = |other: &Assertion| {
+            other.helper != old.helper && matches!(other.purpose, Purpose::Deliberate | Purpose::Setup)
+        };
+        old.purpose == Purpose::Setup && self.before.assertions.iter().any(is_other_check)
+    }
+
+    /// Whether nothing is lost with an assertion, or nothing that was there to be checked.
+    pub(super) fn goes_quietly(&self, old: &Assertion) -> bool {
+        let (claim, after) = (&old.claim, self.after);
+        let is_still_run = || after.steps.iter().any(|step| step.descendants().any(|part| *part == claim.subject));
+        let is_error =
+            ["e", "err", "error"].iter().any(|name| Value::name(*name).spelling() == claim.subject.spelling());
+        match (old.purpose, &claim.check) {
+            (Purpose::Incidental, _) => true,
+            (Purpose::Setup, _) if self.is_preparation(old) => {
+                let is_still_called = old.helper.as_ref().is_some_and(|name| after.names.binary_search(name).is_ok());
+                !is_still_called || after.assertions.iter().any(|new| new.text == old.text)
+            }
+            // An error that is thrown fails the test by itself.
+            (_, Check::Throws) if claim.is_negated => {
+                after.steps.len() > self.before.steps.len() || is_still_run() || !self.gained.is_empty()
+            }
+            // A count matters only where a handler's assertions run if something throws.
+            (_, Check::Plan) => {
+                let is_in_handler =
+                    |new: &Assertion| new.claim.subject.chain().any(|at| at.operands("thrown").is_some());
+                !self.sound().any(is_in_handler) || self.sound().any(|new| new.claim.check == Check::Throws)
+            }
+            _ if finds_something(claim) != Some(false) => false,
+            // A check that there is no error goes with the callback or the result that brought one.
+            _ if matches!(claim.subject.shape(), Shape::Name(_)) => is_error && self.before.steps != after.steps,
+            _ => claim.subject.operands("thrown").is_some() || is_error && !is_still_run(),
+        }
+    }
+}
+
+/// `toStrictEqual` to `toEqual`, `assertSame` to `assertEquals`.
+fn is_less_strict(old: &Claim, new: &Claim) -> bool {
+    let has_parts = old.expected.iter().any(|value| !value.is_scalar());
+    old.check == Check::Equal && new.check == Check::Alike && !old.is_negated
+        || old.is_strict == Some(true) && new.is_strict == Some(false) && has_parts && !old.is_negated
+}
+
+/// What tells one library's assertions from another's: `expect`, `assert.`, `t.assert.`.
+fn style(text: &str) -> (&str, bool) {
+    let callee = text.trim_start_matches("await ").split('(').next().unwrap_or(text);
+    (callee.rfind(['.', '>', ':']).map_or(callee, |end| &callee[..end]), text.contains(").to."))
+}
