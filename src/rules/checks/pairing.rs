@@ -63,15 +63,14 @@ pub fn outcomes<'d>(before: &'d Detail, after: &'d Detail, is_now_table: bool) -
     pairing.pair(|old, new| (says_the_same(old, new) && is_near(old, new)).then_some(Rank::Kept));
     pairing.pair(|old, new| is_respelled(old, new).then(|| respelled_rank(old, new)));
     pairing.is_reworked =
-        pairing.has_lost_a_step() && pairing.gained.iter().filter(|new| !new.1).count() >= pairing.lost.len();
+        pairing.has_lost_its_setting() && pairing.gained.iter().filter(|new| !new.1).count() >= pairing.lost.len();
     pairing.settle(Pairing::replaced);
     pairing.pair(|old, new| is_glimpse(&old.assertion.claim, &new.assertion.claim).then_some(Rank::Looser));
+    let lost = std::mem::take(&mut pairing.lost);
+    pairing.lost = lost.into_iter().filter(|old| !after.is_partial && !pairing.goes_quietly(old.assertion)).collect();
     pairing.pair(|_, new| (new.assertion.defect == Some(Defect::Tautology)).then_some(Rank::Kept));
-    for old in std::mem::take(&mut pairing.lost) {
-        if !after.is_partial && !pairing.goes_quietly(old.assertion) {
-            pairing.outcomes.push(Outcome { old: old.assertion, new: None, fate: Fate::Dropped });
-        }
-    }
+    let dropped = |old: &Loose<'d>| Outcome { old: old.assertion, new: None, fate: Fate::Dropped };
+    pairing.outcomes.extend(pairing.lost.iter().map(dropped));
     pairing.outcomes.retain(|outcome| !matches!(outcome.old.purpose, Purpose::Hook | Purpose::Subtest));
     pairing.outcomes.sort_by_key(|outcome| outcome.old.called_at.as_ref().unwrap_or(&outcome.old.place).line);
     pairing.outcomes
@@ -140,7 +139,15 @@ impl<'d> Pairing<'d> {
         }
     }
 
-    fn has_lost_a_step(&self) -> bool {
+    /// Whether a statement went, or with a change of statements whatever the lost assertions were about.
+    fn has_lost_its_setting(&self) -> bool {
+        let has_vanished = |old: &Loose<'_>| {
+            let root = subject(old).chain().last().and_then(Value::last_word);
+            root.is_some_and(|root| self.after.names.binary_search_by(|name| (**name).cmp(root)).is_err())
+        };
+        if self.before.steps != self.after.steps && self.lost.iter().all(has_vanished) {
+            return true;
+        }
         let steps: FxHashSet<_> = self.after.steps.iter().flat_map(|step| [step.id(), step.spelling()]).collect();
         self.before.steps.iter().any(|step| !steps.contains(&step.id()) && !steps.contains(&step.spelling()))
     }

@@ -91,7 +91,9 @@ impl Pairing<'_> {
             }
             _ if finds_something(claim) != Some(false) => false,
             // A check that there is no error goes with the callback or the result that brought one.
-            _ if matches!(claim.subject.shape(), Shape::Name(_)) => is_error && self.before.steps != after.steps,
+            _ if matches!(claim.subject.shape(), Shape::Name(_)) => {
+                is_error && (self.before.steps != after.steps || !self.gained.is_empty())
+            }
             _ => claim.subject.operands("thrown").is_some() || is_error && !is_still_run(),
         }
     }
