@@ -36,6 +36,8 @@ pub fn verdict(claim: &Claim) -> Option<bool> {
                 .then_some(true)
         }
         (Check::Equal | Check::Alike, [other]) if subject.is_scalar() && other.is_scalar() => Some(subject == other),
+        (Check::Truthy | Check::Present, []) if subject.operands("typeof").is_some() => Some(true),
+        (Check::Truthy, []) if matches!(subject.shape(), Shape::Record(fields) if !fields.is_empty()) => Some(true),
         (Check::Truthy, []) if subject.shape().parts().all(Value::is_scalar) || subject.operands("||").is_some() => {
             settle(subject).truth()
         }

@@ -52,6 +52,9 @@ pub fn outcomes<'d>(before: &'d Detail, after: &'d Detail, is_now_table: bool) -
     if pairing.lost.len() * after.assertions.len() > MAX_PAIRS {
         return vec![];
     }
+    // A check for presence must not take the successor of a stronger one.
+    pairing.pair(|old, new| rank_of_equalities(old, new).filter(|rank| *rank == Rank::Kept));
+    pairing.pair(|old, new| rank_of_equalities(old, new).filter(|rank| *rank == Rank::Changed));
     pairing.pair_by_rank(Rank::Kept);
     pairing.settle(Pairing::covered);
     pairing.settle(Pairing::split);
@@ -176,6 +179,11 @@ impl<'d> Pairing<'d> {
 
 pub(super) fn subject<'d>(loose: &Loose<'d>) -> &'d Value {
     &loose.assertion.claim.subject
+}
+
+fn rank_of_equalities(old: &Loose<'_>, new: &Loose<'_>) -> Option<Rank> {
+    let (old, new) = (&old.assertion.claim, &new.assertion.claim);
+    (old.check == Check::Equal && new.check == Check::Equal).then(|| rank_alike(old, new))?
 }
 
 fn says_the_same(old: &Loose<'_>, new: &Loose<'_>) -> bool {
