@@ -10,7 +10,8 @@ use crate::support::{Repo, stdout};
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let listed = ["docs", "docs/rules"].into_iter().flat_map(|folder| std::fs::read_dir(root.join(folder)).unwrap());
-    let paths = listed.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "md"));
+    let paths =
+        listed.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "md"));
     paths.chain([root.join("README.md")]).map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
 }
 
@@ -19,12 +20,18 @@ fn helps() -> BTreeMap<String, String> {
     let folder = Repo::plain_folder();
     let top = stdout(&folder.run(&["--help"]));
     let listing = top.split("Commands:\n").nth(1).unwrap().split("\n\n").next().unwrap();
-    let commands = listing.lines().filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
-    commands.filter(|command| *command != "help").map(|command| (command.to_owned(), stdout(&folder.run(&[command, "--help"])))).collect()
+    let commands =
+        listing.lines().filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
+    commands
+        .filter(|command| *command != "help")
+        .map(|command| (command.to_owned(), stdout(&folder.run(&[command, "--help"]))))
+        .collect()
 }
 
 fn flags(text: &str) -> Vec<&str> {
-    text.split(|c: char| !c.is_ascii_lowercase() && c != '-').filter(|word| word.len() > 2 && word.starts_with("--") && !word.starts_with("---")).collect()
+    text.split(|c: char| !c.is_ascii_lowercase() && c != '-')
+        .filter(|word| word.len() > 2 && word.starts_with("--") && !word.starts_with("---"))
+        .collect()
 }
 
 #[test]
@@ -60,7 +67,10 @@ fn every_command_line_in_the_manual_exists() {
 fn every_flag_is_in_the_manual() {
     let manual: String = pages().into_iter().map(|(_, text)| text).collect();
     for (command, help) in helps() {
-        let options = help.lines().filter(|line| line.trim_start().starts_with('-')).filter_map(|line| flags(line).first().copied());
+        let options = help
+            .lines()
+            .filter(|line| line.trim_start().starts_with('-'))
+            .filter_map(|line| flags(line).first().copied());
         for flag in options.filter(|flag| *flag != "--help") {
             // The Action's inputs have its flags' names.
             assert!(manual.contains(flag) || manual.contains(&format!("`{}`", &flag[2..])), "{command} {flag}");

@@ -62,6 +62,9 @@ pub fn outcomes<'d>(before: &'d Detail, after: &'d Detail, is_now_table: bool) -
     pairing
         .pair(|old, new| (says_the_same(old, new) && is_built_from(subject(new), subject(old))).then_some(Rank::Kept));
     pairing.pair_by_rank(Rank::Looser);
+    pairing.pair(|old, new| {
+        (!new.assertion.may_fail() && is_built_from(subject(new), subject(old))).then_some(Rank::Kept)
+    });
     pairing.pair(|old, new| is_one_alternative(&old.assertion.claim, &new.assertion.claim).then_some(Rank::Looser));
     pairing.pair(|old, new| (says_the_same(old, new) && is_near(old, new)).then_some(Rank::Kept));
     pairing.pair(|old, new| is_respelled(old, new).then(|| respelled_rank(old, new)));

@@ -39,6 +39,7 @@ pub fn rank(old: &Claim, new: &Claim) -> Rank {
             _ => Unknown,
         },
         (true, false) if new.check.strength() == Some(Strength::Exact) => Kept,
+        (true, false) if new.check == Present && old.check.strength() == Some(Strength::Partial) => Looser,
         (true, false) => Unknown,
     }
 }
