@@ -79,9 +79,9 @@ pub fn detail(workspace: &Workspace<'_>, test: &Test) -> Option<Detail> {
     let file = workspace.declarations(&test.declaration.file)?;
     let tree = file.outline.tree().ok()?;
     let name = test.title.split("::").next()?;
-    let functions = file.named(name).filter(|declared| {
-        declared.context.modules == test.suite_path && matches!(declared.item.kind, ItemKind::Function { .. })
-    });
+    let modules: Vec<_> = test.suite_path.iter().map(String::as_str).collect();
+    let functions =
+        file.members(&modules, name).filter(|declared| matches!(declared.item.kind, ItemKind::Function { .. }));
     let lines = test.span.line_start..=test.span.line_end;
     let declared = functions
         .min_by_key(|declared| !lines.contains(&tree.line(declared.context.near(declared.item.name.start))))?;

@@ -1,8 +1,9 @@
 //! What one file declares, once the macro calls that may declare tests or modules are expanded.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::attributes::Attributes;
 use super::expand::{self, Output};
@@ -63,6 +64,8 @@ pub struct Declarations<'a> {
     pub all: Vec<Declared<'a>>,
     /// The indexes in `all` by name, imported names included.
     by_name: FxHashMap<&'a str, Vec<usize>>,
+    /// The same by the hash of their inline modules and name, without methods.
+    by_path: FxHashMap<u64, Vec<usize>>,
     /// The calls of macros that declare tests but could not be expanded.
     pub unexpanded: Vec<&'a Item>,
 }
@@ -90,11 +93,18 @@ impl<'a> Declarations<'a> {
             marks_tests: false,
             depth: 0,
         };
-        let found = Self { file, outline, all: vec![], by_name: FxHashMap::default(), unexpanded: vec![] };
+        let (all, by_name, by_path, unexpanded) = Default::default();
+        let found = Self { file, outline, all, by_name, by_path, unexpanded };
         let mut reader =
             Reader { workspace, found, macros: FxHashMap::default(), room: 4 * limits::FILE_BYTES as usize };
         reader.items(&outline.items, context);
         reader.found
+    }
+
+    /// The items that declare or import a name in one module.
+    pub fn members(&self, modules: &[&str], name: &str) -> impl Iterator<Item = &Declared<'a>> + use<'_, 'a> {
+        let indexes = self.by_path.get(&FxBuildHasher.hash_one((modules, name)));
+        indexes.into_iter().flatten().map(|index| &self.all[*index])
     }
 
     /// The items that declare or import a name, in any of the file's modules.
@@ -152,7 +162,13 @@ impl<'a> Reader<'_, 'a> {
 
     fn note(&mut self, declared: &Declared<'a>) {
         let index = self.found.all.len();
-        let mut name = |name| self.found.by_name.entry(name).or_default().push(index);
+        let mut name = |name: &'a str| {
+            self.found.by_name.entry(name).or_default().push(index);
+            if declared.context.owner.is_none() {
+                let path = FxBuildHasher.hash_one((&declared.context.modules[..], name));
+                self.found.by_path.entry(path).or_default().push(index);
+            }
+        };
         match &declared.item.kind {
             ItemKind::Use(imports) => imports.iter().for_each(|import| name(&import.name)),
             ItemKind::MacroCall(_) | ItemKind::Impl(_) | ItemKind::Branch { .. } => {}

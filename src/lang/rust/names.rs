@@ -106,9 +106,7 @@ impl<'w, 'a> Search<'w, 'a> {
 
     fn member(&mut self, module: &Module<'w, 'a>, path: &[&str]) -> Option<Found<'w, 'a>> {
         let (Module(file, names), workspace) = (module, self.workspace);
-        let here = |name| {
-            file.named(name).filter(|declared| declared.context.modules == *names && declared.context.owner.is_none())
-        };
+        let here = |name: &str| file.members(names, name);
         let (name, rest) = (path[0], &path[1..]);
         here(name).chain(here("*")).find_map(|declared| match &declared.item.kind {
             ItemKind::Use(imports) => imports.iter().find_map(|import| {
