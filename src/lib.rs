@@ -3,8 +3,6 @@
 //! [`scan`] lists the tests of a revision, [`diff_inventories`] matches two such lists, and
 //! [`format_diff_markdown`] writes the result for a reader.
 
-#![allow(dead_code, unused_imports)]
-
 mod api;
 #[doc(hidden)]
 pub mod cli;

@@ -1,7 +1,5 @@
 //! Tests through real git repositories and the real binary. One binary, so that it links once.
 
-#![allow(dead_code)]
-
 mod affected;
 mod assertions;
 mod cases;
