@@ -45,7 +45,8 @@ pub fn pair<T: Listed>(matcher: &mut Matcher<'_, T>) {
     let profiles = Profiles::of(matcher, &open);
     let title = |entry: &Entry<'_, T>| words::plain(entry.test.title());
     // From narrow to wide, so that a title as common as `works` still finds its place.
-    let steps: [&dyn Fn(&Entry<'_, T>) -> u64; 3] = [
+    type Step<'s, T> = &'s dyn Fn(&Entry<'_, T>) -> u64;
+    let steps: [Step<'_, T>; 3] = [
         &|entry| words::code((title(entry), entry.home, entry.test.suites().last())),
         &|entry| words::code((title(entry), entry.home)),
         &|entry| words::code(title(entry)),

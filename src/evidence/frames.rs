@@ -42,7 +42,7 @@ fn frames<'a>(scene: Scene<'a>, side: Scanned<'a>) -> FxHashMap<&'a str, Hash> {
         let declarations: FxHashSet<_> = own.map(|test| test.declaration.node).collect();
         let is_test = |node: Node<'_>| declarations.contains(&node.index());
         let is_frame =
-            |node: Node<'_>| !is_test(node) && !(node.child(1).is_none() && node.child(0).is_some_and(is_test));
+            |node: Node<'_>| !(is_test(node) || node.child(1).is_none() && node.child(0).is_some_and(is_test));
         Some((&**path, side.tree(path)?.root().hash_where(is_frame)))
     };
     files.filter_map(frame).collect()

@@ -16,5 +16,4 @@ mod revisions;
 mod sticky;
 mod workflow_run;
 
-pub use commenter::{Commenter, When};
-pub use sticky::Key;
+pub use commenter::Commenter;

@@ -69,13 +69,13 @@ impl Past<'_> {
             }
             // A merge took the test from a parent that has it as it is, if any does.
             let choice = choices.into_iter().min_by_key(|(_, counterpart)| match counterpart {
-                Counterpart::Found(before, _) => usize::from(diff::kinds_between(&**before, &test).is_some()),
+                Counterpart::Found(before, _) => usize::from(diff::kinds_between(before, &test).is_some()),
                 Counterpart::Unknown => 2,
                 Counterpart::Missing => 3,
             });
             match choice {
                 Some((parent, Counterpart::Found(before, evidence))) => {
-                    if let Some(kinds) = diff::kinds_between(&*before, &test) {
+                    if let Some(kinds) = diff::kinds_between(&before, &test) {
                         events.push(self.event(newer, kinds, [Some(&before), Some(&test)], Some(evidence))?);
                     }
                     (seen, at, test) = (None, parent, *before);

@@ -104,7 +104,8 @@ fn select(sides: &Sides, base: &Side<'_>, head: &Side<'_>, options: &AffectedOpt
             *cause = cause.or(files.contains(&test.file).then_some((Cause::SharesFile, None)));
         }
     }
-    let describe = |(&(index, test), cause): (&(usize, &Test), Option<(Cause, Option<usize>)>)| {
+    type Selected = Option<(Cause, Option<usize>)>;
+    let describe = |(&(index, test), cause): (&(usize, &Test), Selected)| {
         let (cause, before) = cause?;
         let chain = before.and_then(|before| chain(base.root(before)?, head.root(index)?));
         Some(AffectedTest { test: test.clone(), cause, chain })

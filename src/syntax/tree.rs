@@ -91,7 +91,7 @@ impl Tree {
             if has_errors && (node.is_error() || node.is_missing()) {
                 self.errors.push(range());
                 // Brackets that never close lie side by side in an error, but nest for any other parser.
-                if node.child_count() as usize - node.named_child_count() as usize > limits::NESTING {
+                if node.child_count() as usize - node.named_child_count() > limits::NESTING {
                     return Err(too_deep());
                 }
             }

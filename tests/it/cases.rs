@@ -47,10 +47,6 @@ impl Case {
         named.filter(|(name, _)| name.contains(&wanted)).map(|(name, path)| (name, read(&path))).collect()
     }
 
-    pub fn has_head(&self) -> bool {
-        self.head.is_some()
-    }
-
     pub fn repo(&self) -> Repo {
         let repo = Repo::new();
         for side in [&self.base].into_iter().chain(&self.head) {

@@ -87,7 +87,7 @@ impl<'a> Names<'a> {
         // A shared base comes after all that derive from it.
         let mut seen = FxHashSet::default();
         class.lineage.reverse();
-        class.lineage.retain(|base| seen.insert(*base));
+        class.lineage.retain(|base| seen.insert((base.path, base.node.index())));
         class.lineage.reverse();
         class.externals.sort();
         class.externals.dedup();

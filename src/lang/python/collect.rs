@@ -145,7 +145,7 @@ impl<'n, 'a> Collector<'n, 'a> {
         let is_meant = is_test_case || self.settings.python_classes.match_name(name) || self.is_switched_on(&flag);
         let is_own = member.is_written_out() && member.site.path == self.module.path;
         // A base class or a helper is no test gone missing.
-        if !is_meant && (!is_own || self.is_used(name)) || outer.is_test_case && !is_meant {
+        if !is_meant && (!is_own || outer.is_test_case || self.is_used(name)) {
             return;
         }
         let refusal = refusal.or_else(|| self.turned_away(flag)).or_else(|| match (is_test_case, is_meant) {

@@ -87,7 +87,7 @@ impl<'a> Modules<'a> {
         let roots = || paths::ancestors(importer).filter(|folder| folder.is_empty() || !self.is_package(folder));
         let sources = roots().flat_map(|root| SOURCE_FOLDERS.iter().filter_map(|folder| self.inside(root, folder)));
         let elsewhere = self.packages.get(top).filter(|same| same.len() == 1).map(|only| paths::parent(only[0]));
-        let roots = roots().chain(python_path.iter().map(String::as_str)).chain(sources.map(|root| &root[..]));
+        let roots = roots().chain(python_path.iter().map(String::as_str)).chain(sources.map(|root| -> &str { root }));
         let mut namespace = None;
         for stem in roots.chain(elsewhere).filter_map(|root| self.inside(root, name)) {
             if self.file(stem).is_some() {

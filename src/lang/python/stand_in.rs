@@ -43,14 +43,17 @@ fn stand_in(text: &str) -> Option<String> {
             }
             "[" if follows_value => open.push(Bracket::Subscript),
             "(" | "[" | "{" => open.push(Bracket::Other),
-            ")" | "]" | "}" => drop(open.pop()?),
+            ")" | "]" | "}" => _ = open.pop()?,
             // A type parameter's default.
             "=" if open.last() == Some(&Bracket::TypeParameters) => out[range.start] = b',',
             // Outside calls and lists the grammar unpacks only names.
-            "*" if !follows_value && last != "\n" && last != "*" && open.last() != Some(&Bracket::Other) => {
-                if text[at..].starts_with(['(', '[', '{', '"', '\'']) {
-                    out[range.start] = b'+';
-                }
+            "*" if !follows_value
+                && last != "\n"
+                && last != "*"
+                && open.last() != Some(&Bracket::Other)
+                && text[at..].starts_with(['(', '[', '{', '"', '\'']) =>
+            {
+                out[range.start] = b'+';
             }
             "import" | "from" if (before_last, last) == ("\n", "lazy") => {
                 let start = text[..range.start].rfind(last)?;
