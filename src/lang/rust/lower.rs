@@ -29,6 +29,7 @@ const CONVERSIONS: [&str; 12] = [
     "to_string",
     "to_vec",
 ];
+const ERROR_UNWRAPS: [&str; 2] = ["expect_err", "unwrap_err"];
 const PANICS: [&str; 5] = ["bail", "panic", "todo", "unimplemented", "unreachable"];
 /// The assertions that need no expanding, whoever defines them. A `debug_` or `prop_` before them is dropped.
 const PLAIN_ASSERTIONS: [&str; 4] = ["assert", "assert_eq", "assert_ne", "assert_matches"];
@@ -73,6 +74,9 @@ impl<'a> Lower<'_, '_, 'a> {
             "index_expression" => Code::Index(Box::new(first()), Box::new(self.optional(node.child(1)))),
             "reference_expression" | "type_cast_expression" => field("value"),
             "await_expression" => Code::Await(Box::new(first())),
+            "expression_statement" if let Some(result) = must_be_error(node) => {
+                word("assert_err").call(vec![self.code(result)], self.at(node.child(0).unwrap_or(node)))
+            }
             "expression_statement" | "unsafe_block" | "else_clause" => first(),
             "try_expression" => self.unwrapped(first(), "unwrap", at),
             "unary_expression" | "binary_expression" => match node.operation() {
@@ -264,7 +268,7 @@ impl<'a> Lower<'_, '_, 'a> {
             (Some(("unwrap" | "expect", receiver)), _, None) => {
                 self.unwrapped(self.code(receiver), "unwrap", self.at(node))
             }
-            (Some(("unwrap_err" | "expect_err", receiver)), _, None) => {
+            (Some((name, receiver)), _, None) if ERROR_UNWRAPS.contains(&name) => {
                 self.unwrapped(self.code(receiver), "unwrap_err", self.at(node))
             }
             (None, Some(unit), None) if function.text() == "Ok" && unit.kind() == "unit_expression" => word("ok"),
@@ -360,6 +364,12 @@ impl<'a> Lower<'_, '_, 'a> {
         };
         Self { site: Some((self.at(node), depth)), ..self }.optional((self.expansions.get() > 0).then(parse).flatten())
     }
+}
+
+/// The result in `result.unwrap_err();`. With the error dropped, the statement is only there to check.
+fn must_be_error(statement: Node<'_>) -> Option<Node<'_>> {
+    let method = statement.child(0)?.field("function")?;
+    method.field("value").filter(|_| method.field("field").is_some_and(|name| ERROR_UNWRAPS.contains(&name.text())))
 }
 
 /// The body of the closure in `let _ = catch_unwind(…);`, or in such a call whose result is dropped.
