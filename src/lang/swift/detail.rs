@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::collect::SET_UP;
 use super::grammar::Call;
 use super::lower::Lowering;
@@ -9,7 +11,7 @@ use super::scope::{Member, Scope, Type, overload};
 use super::vocabulary::VOCABULARY;
 use super::{SwiftProject, XCTEST};
 use crate::lang::checks::{self, Definition, Dialect, Reading, Source, Vocabulary, callee_and_arguments};
-use crate::model::{Detail, FilePath, Shape, Test, Use, Value};
+use crate::model::{Assertion, Check, Claim, Detail, FilePath, Purpose, Shape, Test, Use, Value};
 use crate::syntax::Node;
 
 const TEAR_DOWN: &[&str] = &["tearDown", "tearDownWithError"];
@@ -26,7 +28,49 @@ pub fn of(project: &SwiftProject<'_>, test: &Test) -> Option<Detail> {
     let own = scope.type_named(project.source(&test.file).unwrap_or(function.source), &test.suite_path);
     let hooks = if *test.runner == *XCTEST { [SET_UP, TEAR_DOWN].concat() } else { vec!["init"] };
     let hooks = hooks.iter().flat_map(|name| own.members(name, 0)).map(lowered).collect();
-    Some(checks::read(&Names { project, scope, own }, &project.sources.options.discovery, lowered(function), hooks))
+    let discovery = &project.sources.options.discovery;
+    let mut detail = checks::read(&Names { project, scope, own }, discovery, lowered(function), hooks);
+    demote_unwrappings(&mut detail.assertions);
+    // An `await` alone does not make a test one that asserts.
+    if *test.runner != *XCTEST && detail.assertions.iter().any(|found| found.defect.is_none()) {
+        detail.assertions.extend(first_await(function, detail.steps.len()));
+    }
+    Some(detail)
+}
+
+/// A `let` whose `else` fails only unwraps, as `XCTUnwrap` does, when another check cannot pass without its value.
+fn demote_unwrappings(assertions: &mut [Assertion]) {
+    let needs_a_value = |claim: &&Claim| {
+        let expects_nil = claim.expected.iter().any(|value| matches!(value.shape(), Shape::Null));
+        !claim.is_negated && claim.check != Check::Present && !expects_nil
+    };
+    let claims = assertions.iter().filter(|found| found.may_fail()).map(|found| &found.claim).filter(needs_a_value);
+    let needed: FxHashSet<_> = claims.flat_map(|claim| claim.subject.descendants()).map(Value::id).collect();
+    for found in assertions.iter_mut().filter(|found| found.purpose == Purpose::Deliberate) {
+        let is_unwrapping = found.claim.check == Check::Present && found.text.starts_with("fail unless ");
+        if is_unwrapping && !found.claim.is_negated && needed.contains(&found.claim.subject.id()) {
+            found.purpose = Purpose::Incidental;
+        }
+    }
+}
+
+/// Swift Testing has no expectations to wait for. A test that awaits stands in for those that it had in XCTest.
+fn first_await(function: Member<'_>, step: usize) -> Option<Assertion> {
+    let at = function.node.descendants().find(|node| node.kind() == "await_expression")?;
+    let (_, waits) = VOCABULARY.assertions.read(&Value::name("fulfillment"))?;
+    Some(Assertion {
+        // Not identical to a wait, so that it may stand for any number of them, wherever they were.
+        claim: Claim { is_strict: Some(true), ..waits },
+        place: at.place(&function.source.file.path),
+        called_at: None,
+        helper: None,
+        text: "await".to_owned(),
+        defect: None,
+        conditions: vec![],
+        purpose: Purpose::Incidental,
+        is_repeated: false,
+        step,
+    })
 }
 
 fn lowered(member: Member<'_>) -> Source<'_> {
