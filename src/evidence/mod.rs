@@ -4,6 +4,7 @@ mod clues;
 mod comments;
 mod frames;
 mod strays;
+mod subtests;
 mod twins;
 mod vanished;
 
@@ -47,7 +48,9 @@ impl<'a> Scanned<'a> {
     }
 
     fn detail(self, test: &Test) -> Detail {
-        self.scan.project(&test.file).map(|project| project.detail(test)).unwrap_or_default()
+        let mut detail = self.scan.project(&test.file).map(|project| project.detail(test)).unwrap_or_default();
+        subtests::mark(self, test, &mut detail);
+        detail
     }
 
     /// The lines of a test's declaration, or of the call that brings it in.

@@ -1,10 +1,11 @@
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::heirs::Heirs;
 use super::rows::NewRows;
 use super::{Hit, Rule};
 use crate::model::{
-    Declared, Evidence, Fate, Level, Message, Pair, Removal, Test, counted, number, word_overlap, word_set,
+    Check, Declared, Evidence, Fate, Level, Message, Pair, Purpose, Removal, Test, counted, number, word_overlap,
+    word_set,
 };
 
 pub static RULE: Rule = Rule {
@@ -20,18 +21,23 @@ const SUCCESSOR_LIKENESS: f32 = 0.4;
 /// Past this many pairs of tests in one file, no successors are looked for.
 const SUCCESSOR_PAIRS: usize = 10_000;
 
+/// Each suite's file, its title and the titles around it.
+type SuiteNames<'e> = FxHashSet<(&'e str, (&'e String, &'e [String]))>;
+
 fn check<'e>(evidence: &'e Evidence<'e>) -> Vec<Hit<'e>> {
     let mut hits: Vec<_> = evidence.pairs.iter().filter_map(unproven).collect();
     if evidence.removed.is_empty() {
         return hits;
     }
     let (mut rows, heirs) = (NewRows::of(evidence), Heirs::of(evidence));
+    let suites: SuiteNames<'_> =
+        evidence.head.suites.iter().filter_map(|suite| Some((&*suite.file, suite.path.split_last()?))).collect();
     let mut lost: FxHashMap<&str, Vec<&Removal<'_>>> = FxHashMap::default();
     for removal in &evidence.removed {
         if matches!(removal.fate, Fate::CommentedOut(_) | Fate::NotCollected { .. }) {
             continue;
         }
-        let Some((excuse, remark)) = excuse(removal, &mut rows, &heirs) else {
+        let Some((excuse, remark)) = excuse(removal, &mut rows, &heirs, &suites) else {
             lost.entry(removal.scope()).or_default().push(removal);
             continue;
         };
@@ -49,12 +55,19 @@ fn check<'e>(evidence: &'e Evidence<'e>) -> Vec<Hit<'e>> {
 }
 
 /// Why a removal is only a note, and where to look.
-fn excuse(removal: &Removal<'_>, rows: &mut NewRows<'_>, heirs: &Heirs<'_>) -> Option<(&'static str, Message)> {
+fn excuse(
+    removal: &Removal<'_>,
+    rows: &mut NewRows<'_>,
+    heirs: &Heirs<'_>,
+    suites: &SuiteNames<'_>,
+) -> Option<(&'static str, Message)> {
     let see = |tests: &[&Test]| Message::new("See ").list(tests.iter().map(|test| test.full_name()));
     if let Fate::WentWith(code) = &removal.fate {
         Some(("Removed with the code under test", Message::default().code(code).text(" is gone")))
     } else if let Fate::Duplicate(twin) = removal.fate {
         Some(("Removed, but an identical test remains", see(&[twin])))
+    } else if became_a_suite(removal, suites) {
+        Some(("It only held subtests, and is now a suite", Message::default()))
     } else if let Some(host) = rows.take_for(removal).or_else(|| heirs.loop_for(removal)) {
         Some(("Folded into a table", see(&[host])))
     } else if let Some(tests) = heirs.of_rows(removal) {
@@ -64,6 +77,15 @@ fn excuse(removal: &Removal<'_>, rows: &mut NewRows<'_>, heirs: &Heirs<'_>) -> O
     } else {
         is_placeholder(removal.test).then(|| ("Removed, but it was only a placeholder", Message::default()))
     }
+}
+
+/// A subtest that did not come along is a removal of its own.
+fn became_a_suite(Removal { test, detail, .. }: &Removal<'_>, suites: &SuiteNames<'_>) -> bool {
+    let checks = detail.assertions.iter().filter(|assertion| assertion.claim.check != Check::Plan);
+    let mut purposes = checks.map(|assertion| assertion.purpose);
+    suites.contains(&(&*test.file, (&test.title, &test.suite_path[..])))
+        && purposes.clone().any(|purpose| purpose == Purpose::Subtest)
+        && !purposes.any(|purpose| matches!(purpose, Purpose::Deliberate | Purpose::Setup))
 }
 
 /// A title that never had a function to run.
