@@ -37,6 +37,8 @@ fn check<'e>(evidence: &'e Evidence<'e>) -> Vec<Hit<'e>> {
                 let mut rows = lost(&old.rows, new.map_or(&[], |table| &table.rows));
                 let common = common_words(&old.rows);
                 let stayed = new.iter().flat_map(|table| &table.rows).map(String::as_str).collect();
+                let merged = merged_cells(pair);
+                rows.retain(|row| !cells(row).all(|cell| merged.contains(cell)));
                 rows.retain(|row| {
                     let words = &word_set([*row]) - &common;
                     !new_rows.took_over(row, &words, &stayed) && !became_code(&words, in_tests)
@@ -73,6 +75,20 @@ fn changed_tables<'e>(pair: &'e Pair<'e>) -> Vec<(&'e Table, Option<&'e Table>)>
         is_known.then_some((table, best))
     };
     old.iter().copied().enumerate().filter_map(counterpart).collect()
+}
+
+/// The values in a test's new rows, when it now has fewer tables: stacked ones may have been multiplied out.
+fn merged_cells<'e>(pair: &Pair<'e>) -> FxHashSet<&'e str> {
+    let (old, new) = (&pair.before.cases.tables, &pair.after.cases.tables);
+    if new.len() >= old.len() {
+        return FxHashSet::default();
+    }
+    let had: FxHashSet<_> = old.iter().flat_map(|table| &table.rows).collect();
+    new.iter().flat_map(|table| &table.rows).filter(|row| !had.contains(row)).flat_map(|row| cells(row)).collect()
+}
+
+fn cells(row: &str) -> impl Iterator<Item = &str> {
+    row.split(',').map(|cell| cell.trim_matches([' ', '(', ')', '[', ']']))
 }
 
 /// The rows of `old` that `new` has neither as they were nor edited.
