@@ -36,12 +36,12 @@ pub fn explain<'a>(scene: Scene<'a>, open: &mut [&mut Removal<'a>]) {
     let still_tested = Code::of(scene.head, &changed_homes(open));
     let [old, new, tested] = [&before, &after, &still_tested].map(Code::all_terms);
     let clues = |removal: &Removal<'_>| {
-        let mut clues = clues::of(removal, scene.base.source(removal.test), |term| old.contains(term));
-        // A message that was only reworded keeps some of its phrases.
-        if clues.iter().any(|clue| clue.contains(' ') && new.contains(clue.as_str())) {
+        let mut clues = clues::of(removal, scene.base.source(removal.test), |term| old.contains_key(term));
+        // A message that was only reworded keeps some of its phrases. One that other messages share only gets rarer.
+        if clues.iter().any(|clue| clue.contains(' ') && new.get(clue.as_str()) >= old.get(clue.as_str())) {
             clues.retain(|clue| !clue.contains(' '));
         }
-        clues.retain(|clue| !new.contains(clue.as_str()) && !tested.contains(clue.as_str()));
+        clues.retain(|clue| !new.contains_key(clue.as_str()) && !tested.contains_key(clue.as_str()));
         clues
     };
     let mut open: Vec<_> = open.iter_mut().filter(|removal| matches!(removal.fate, Fate::Deleted)).collect();
@@ -78,7 +78,16 @@ fn is_test_code(path: &str) -> bool {
 }
 
 /// The terms and phrases of some files, outside their comments. In a source file, outside its tests too.
-struct Code(FxHashMap<String, FxHashSet<String>>);
+struct Code(FxHashMap<String, Tally>);
+
+/// How often each term occurs.
+type Tally = FxHashMap<String, usize>;
+
+fn tally<'t>(terms: impl Iterator<Item = &'t str>) -> Tally {
+    let mut counts = FxHashMap::<&str, usize>::default();
+    terms.for_each(|term| *counts.entry(term).or_default() += 1);
+    counts.into_iter().map(|(term, count)| (term.to_owned(), count)).collect()
+}
 
 impl Code {
     fn of(side: Scanned<'_>, files: &[&str]) -> Self {
@@ -86,9 +95,9 @@ impl Code {
         Self(files.par_iter().filter_map(read).collect())
     }
 
-    fn terms_of(side: Scanned<'_>, path: &str) -> Option<FxHashSet<String>> {
+    fn terms_of(side: Scanned<'_>, path: &str) -> Option<Tally> {
         let Some(tree) = side.tree(path) else {
-            return Some(terms(&side.snapshot().text_at(path)?).map(str::to_owned).collect());
+            return Some(tally(terms(&side.snapshot().text_at(path)?)));
         };
         let mut is_test_line = vec![false; tree.line(tree.text().len() as u32) as usize + 1];
         for span in spans_in(side.inventory, path).filter(|_| is_source(path)) {
@@ -103,16 +112,17 @@ impl Code {
         let texts = leaves.filter(|leaf| leaf.is_named() && is_code(*leaf)).map(Node::text);
         // An empty list is a leaf whose text is only layout and comments.
         let texts = texts.filter(|text| !text.starts_with(['(', '[', '{']));
-        let found: FxHashSet<_> = texts.flat_map(|text| terms(text).chain(phrases(text))).collect();
-        Some(found.into_iter().map(str::to_owned).collect())
+        Some(tally(texts.flat_map(|text| terms(text).chain(phrases(text)))))
     }
 
     fn has(&self, file: &str, term: &str) -> bool {
-        self.0.get(file).is_some_and(|terms| terms.contains(term))
+        self.0.get(file).is_some_and(|terms| terms.contains_key(term))
     }
 
-    fn all_terms(&self) -> FxHashSet<&str> {
-        self.0.values().flatten().map(String::as_str).collect()
+    fn all_terms(&self) -> FxHashMap<&str, usize> {
+        let mut all = FxHashMap::<&str, usize>::default();
+        self.0.values().flatten().for_each(|(term, count)| *all.entry(term.as_str()).or_default() += count);
+        all
     }
 }
 
@@ -140,11 +150,10 @@ impl<'a> Shift<'a> {
     fn of(scene: Scene<'a>, before: &'a Code, after: &'a Code) -> Self {
         /// The share of a deleted file's terms that other files must gain for it to count as moved.
         const MOVED: f32 = 0.85;
-        let gained =
-            |(file, terms): (&'a String, &'a FxHashSet<String>)| terms.iter().filter(|term| !before.has(file, term));
+        let gained = |(file, terms): (&'a String, &'a Tally)| terms.keys().filter(|term| !before.has(file, term));
         let arrived: FxHashSet<&str> = after.0.iter().flat_map(gained).map(String::as_str).collect();
-        let has_moved = |terms: &FxHashSet<String>| {
-            terms.iter().filter(|term| arrived.contains(term.as_str())).count() as f32 >= MOVED * terms.len() as f32
+        let has_moved = |terms: &Tally| {
+            terms.keys().filter(|term| arrived.contains(term.as_str())).count() as f32 >= MOVED * terms.len() as f32
         };
         let gone =
             before.0.iter().filter(|(file, terms)| scene.head.snapshot().file(file).is_none() && !has_moved(terms));
