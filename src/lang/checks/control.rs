@@ -91,7 +91,10 @@ impl<'t> Walker<'_, 't> {
         let is_constant =
             self.context.helper.is_some() || condition.descendants().all(|part| part.receiver().is_none());
         if let Some(holds) = settle(&condition).truth().filter(|_| is_constant) {
+            let outer = self.premises.len();
+            self.premises.push(Premise { value: condition, holds: !holds, branch: self.progress, text: at.print() });
             self.unreachable(arms[usize::from(holds)]);
+            self.premises.truncate(outer);
             return self.evaluate(arms[usize::from(!holds)], is_used);
         }
         let (branch, first, outer) = (self.progress, self.detail.assertions.len(), self.premises.len());

@@ -1,5 +1,6 @@
 //! What the rules about assertions share: the fate of each assertion of a changed test.
 
+mod arms;
 mod moves;
 mod pairing;
 mod ranking;
@@ -11,6 +12,11 @@ use rayon::prelude::*;
 
 use super::Hit;
 use crate::model::{Assertion, Check, Defect, Detail, Evidence, Message, Pair, Purpose, Shape, Value};
+
+/// Reports cut long code short, so a difference that comes later than this may not be seen.
+const MAX_SHARED_CHARS: usize = 200;
+/// How much is shown before such a difference.
+const LEAD_CHARS: usize = 40;
 
 /// One test that ran before and after, and the assertions that it does not have as they were.
 pub struct Edit<'e> {
@@ -96,6 +102,12 @@ impl<'e> Edit<'e> {
 impl Outcome<'_> {
     /// `label`, the old assertion and the new one. Where both read the same, the values that they resolve to.
     pub fn before_and_after(&self, label: &str) -> Message {
+        if let Some(new) = self.new
+            && let Some(start) = late_difference(&self.old.text, &new.text)
+        {
+            let [was, is] = [self.old, new].map(|side| format!("…{}", &side.text[start..]));
+            return Message::new(label).code(was).text(" → ").code(is);
+        }
         let message = Message::new(label).code(&self.old.text);
         let Some(new) = self.new else { return message.and(self.whereabouts()) };
         if new.text != self.old.text {
@@ -111,6 +123,13 @@ impl Outcome<'_> {
     fn whereabouts(&self) -> Message {
         self.old.helper.as_ref().map_or_else(Message::default, |helper| Message::new(" in ").code(helper))
     }
+}
+
+/// Where to start showing two texts that differ only after a long common start.
+fn late_difference(old: &str, new: &str) -> Option<usize> {
+    let shared = old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count();
+    let (start, _) = old.char_indices().nth(shared.checked_sub(LEAD_CHARS)?)?;
+    (shared > MAX_SHARED_CHARS && old != new).then_some(start)
 }
 
 /// The length of the calls that two chains start with: `expect(a).` of `expect(a).toBe(1)` and `expect(a).toBeTruthy()`.

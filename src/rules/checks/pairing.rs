@@ -66,6 +66,11 @@ pub fn outcomes<'d>(before: &'d Detail, after: &'d Detail, is_now_table: bool) -
         (!new.assertion.may_fail() && is_built_from(subject(new), subject(old))).then_some(Rank::Kept)
     });
     pairing.pair(|old, new| is_one_alternative(&old.assertion.claim, &new.assertion.claim).then_some(Rank::Looser));
+    // A renamed method goes first, or an assertion that was really lost would take its successor.
+    pairing.pair(|old, new| {
+        (says_the_same(old, new) && is_near(old, new) && have_same_input(subject(old), subject(new)))
+            .then_some(Rank::Kept)
+    });
     pairing.pair(|old, new| (says_the_same(old, new) && is_near(old, new)).then_some(Rank::Kept));
     pairing.pair(|old, new| is_respelled(old, new).then(|| respelled_rank(old, new)));
     pairing.is_reworked =
@@ -77,6 +82,8 @@ pub fn outcomes<'d>(before: &'d Detail, after: &'d Detail, is_now_table: bool) -
     pairing.pair(|_, new| (new.assertion.defect == Some(Defect::Tautology)).then_some(Rank::Kept));
     let dropped = |old: &Loose<'d>| Outcome { old: old.assertion, new: None, fate: Fate::Dropped };
     pairing.outcomes.extend(pairing.lost.iter().map(dropped));
+    let gained: Vec<_> = pairing.gained.iter().map(|(new, _)| new.assertion).collect();
+    super::arms::excuse(&mut pairing.outcomes, before, &gained);
     pairing.outcomes.retain(|outcome| !matches!(outcome.old.purpose, Purpose::Hook | Purpose::Subtest));
     pairing.outcomes.sort_by_key(|outcome| outcome.old.called_at.as_ref().unwrap_or(&outcome.old.place).line);
     pairing.outcomes

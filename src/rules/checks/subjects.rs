@@ -18,6 +18,11 @@ pub fn is_built_from(value: &Value, source: &Value) -> bool {
     !source.is_scalar() && value.descendants().skip(1).any(|part| is_same(part, source))
 }
 
+/// Whether both are calls that are given the same arguments.
+pub fn have_same_input(a: &Value, b: &Value) -> bool {
+    matches!((a.shape(), b.shape()), (Shape::Call(_, a), Shape::Call(_, b)) if !a.is_empty() && a == b)
+}
+
 /// Whether two claims mention one thing: a variable, a field or a piece of text.
 pub fn have_something_in_common(a: &Claim, b: &Claim) -> bool {
     fn mentions(claim: &Claim) -> impl Iterator<Item = &Value> {

@@ -4,7 +4,7 @@ use super::Fate;
 use super::pairing::Pairing;
 use super::ranking::{Rank, finds_something, is_existence, is_length};
 use super::subjects::{is_built_from, is_part, parts_of};
-use crate::model::{Assertion, Check, Claim, Defect, Purpose, Shape, Strength, Value};
+use crate::model::{Assertion, Check, Claim, Defect, Premise, Purpose, Shape, Strength, Value};
 
 impl Pairing<'_> {
     pub(super) fn judge(&self, old: &Assertion, new: &Assertion, rank: Rank) -> Option<Fate> {
@@ -41,6 +41,7 @@ impl Pairing<'_> {
             premises.any(|premise| premise.branch == branch && premise.holds != holds)
         };
         let one_sided = new.conditions.iter().filter(|premise| !has_other_branch(premise.branch, premise.holds));
+        let one_sided = one_sided.filter(|premise| !only_skips_a_pass(premise, &new.claim));
         !is_shared && one_sided.count() > old.conditions.len()
     }
 
@@ -97,6 +98,19 @@ impl Pairing<'_> {
             _ => claim.subject.operands("thrown").is_some() || is_error && !is_still_run(),
         }
     }
+}
+
+/// Whether `premise` says that two things differ, and `claim` only compares their pieces to show where.
+fn only_skips_a_pass(premise: &Premise, claim: &Claim) -> bool {
+    let operators = if premise.holds { ["!=", "!=="] } else { ["==", "==="] };
+    let Some([a, b]) = operators.iter().find_map(|operator| premise.value.operands(operator)) else { return false };
+    let [expected] = &claim.expected[..] else { return false };
+    let is_from = |piece: &Value, whole: &Value| {
+        (!whole.is_scalar() || whole.as_text().is_some()) && piece.descendants().skip(1).any(|part| part == whole)
+    };
+    claim.check == Check::Equal
+        && !claim.is_negated
+        && [(a, b), (b, a)].iter().any(|(a, b)| is_from(&claim.subject, a) && is_from(expected, b))
 }
 
 /// `toStrictEqual` to `toEqual`, `assertSame` to `assertEquals`.
