@@ -17,11 +17,13 @@ if (!destination || (platform && !(PLATFORMS.includes(platform) && binary))) {
 }
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
-const [crate] = JSON.parse(execSync("cargo metadata --no-deps --format-version 1", { cwd: root })).packages;
+const [crate] = JSON.parse(execSync("cargo metadata --no-deps --format-version 1", { cwd: root, encoding: "utf8" })).packages;
 const { name, version, description, license, keywords, repository } = crate;
 const common = { version, description, license, repository: { type: "git", url: `git+${repository}.git` } };
+/** @param {string} file */
 const fromRoot = (file) => path.join(root, file);
 
+/** @type {(manifest: object, files: string[]) => void} */
 function pack(manifest, files) {
   const stage = fs.mkdtempSync(path.join(os.tmpdir(), `${name}-`));
   try {

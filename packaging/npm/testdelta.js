@@ -4,6 +4,10 @@
 
 const { spawnSync } = require("node:child_process");
 
+/**
+ * @param {string} message
+ * @returns {never}
+ */
 function fail(message) {
   console.error(`testdelta: ${message}`);
   process.exit(2);
@@ -11,7 +15,7 @@ function fail(message) {
 
 function findBinary() {
   const carrier = `testdelta-${process.platform}-${process.arch}`;
-  if (!(carrier in require("./package.json").optionalDependencies)) {
+  if (!(carrier in require(`${__dirname}/package.json`).optionalDependencies)) {
     fail(`there is no binary for ${process.platform} on ${process.arch}. Build one with \`cargo install\``);
   }
   try {

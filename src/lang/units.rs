@@ -54,11 +54,16 @@ pub fn source<Key>(sources: Sources<'_>, file: &File, tree: Option<&Tree>) -> Un
     }
 }
 
+/// Files that are never text, so that their id says all there is to know without reading them.
+const MEDIA_EXTENSIONS: [&str; 14] =
+    ["png", "jpg", "jpeg", "gif", "webp", "ico", "woff", "woff2", "ttf", "pdf", "zip", "wasm", "mp4", "webm"];
+
 /// A manifest, a lockfile or data, in which everything counts but line endings and a byte order mark.
 pub fn whole<Key>(sources: Sources<'_>, file: &File) -> Unit<Key> {
     struct OfText(Hash);
-    let hash = || match sources.snapshot.text(file) {
-        Ok(text) if !text.contains(char::REPLACEMENT_CHARACTER) => OfText(Hash::of(text.as_bytes())),
+    let is_media = MEDIA_EXTENSIONS.contains(&crate::paths::extension(&file.path));
+    let hash = || match (!is_media).then(|| sources.snapshot.text(file)) {
+        Some(Ok(text)) if !text.contains(char::REPLACEMENT_CHARACTER) => OfText(Hash::of(text.as_bytes())),
         // Decoding lost bytes, or there are too many to read.
         _ => OfText(Hash::of(file.id.as_bytes())),
     };

@@ -47,6 +47,11 @@ impl Case {
         named.filter(|(name, _)| name.contains(&wanted)).map(|(name, path)| (name, read(&path))).collect()
     }
 
+    /// The paths and texts of the first commit.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.base.iter().filter_map(|(path, content)| Some((path.as_str(), content.as_str()?)))
+    }
+
     pub fn repo(&self) -> Repo {
         let repo = Repo::new();
         for side in [&self.base].into_iter().chain(&self.head) {

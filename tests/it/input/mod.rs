@@ -1,5 +1,6 @@
 //! Careless and odd input: each gets a right answer or a clear refusal, and never a clean report.
 
+mod mutated;
 mod repositories;
 mod sources;
 

@@ -170,7 +170,7 @@ impl<'a> Machine<'_, 'a> {
                 let part = self.changed(object.get(key).unwrap_or(&Value::Nothing), rest, change, condition);
                 (**object).clone().with(key, part)
             }
-            (Some(_), Value::Object(object)) => Value::Object(Object { entries: vec![], is_open: true }.into()),
+            (Some(_), Value::Object(_)) => Value::Object(Object { entries: vec![], is_open: true }.into()),
             (Some(_), Value::List(_)) => Value::Unknown,
             (Some(_), _) => value,
             (None, Value::List(list)) if change.node.kind() == "call_expression" && self.afford(list.items.len()) => {
