@@ -129,7 +129,7 @@ fn scripted(modules: &Modules<'_>, manifest: &FilePath, scripts: &serde_json::Va
     let mut starts: Vec<Start> = vec![];
     for (name, script) in scripts.as_object().into_iter().flatten() {
         let script = script.as_str().or(script["command"].as_str()).unwrap_or("");
-        for invocation in invocations(script, paths::parent(manifest)) {
+        for invocation in invocations(script, scripts, paths::parent(manifest)) {
             let config = match invocation.config() {
                 Some(file) if snapshot.file(&file).is_some() => Some(file),
                 folder => default_config(modules, invocation.runner, folder.as_ref().unwrap_or(&invocation.folder)),

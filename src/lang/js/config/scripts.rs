@@ -109,12 +109,24 @@ fn has_subcommand(runner: &Runner) -> bool {
     COMMANDS.iter().any(|(_, word, own)| *word == "test" && own.name == runner.name)
 }
 
-/// The runners that one script starts.
-pub fn invocations(script: &str, folder: &str) -> Vec<Invocation> {
+/// `npm run unit -- --bail` as the last command of `unit` with those arguments. A script that is
+/// run with none is read in its own right.
+fn with_forwarded(command: &[String], scripts: &serde_json::Value) -> Option<Vec<String>> {
+    let manager = command.iter().position(|word| has("npm yarn pnpm", word))?;
+    let name = manager + 1 + command[manager + 1..].iter().position(|word| word != "run" && !word.starts_with('-'))?;
+    let arguments: Vec<_> = command[name + 1..].iter().filter(|word| *word != "--").cloned().collect();
+    let last = scripts[&command[name]].as_str().filter(|_| !arguments.is_empty())?.rsplit("&&").next()?;
+    Some([shlex::split(last)?, arguments].concat())
+}
+
+/// The runners that one of a package's scripts starts.
+pub fn invocations(script: &str, scripts: &serde_json::Value, folder: &str) -> Vec<Invocation> {
     let mut folder = folder.to_owned();
     let mut found = vec![];
     let words = shlex::split(&script.replace("&&", " && ").replace("; ", " ; ")).unwrap_or_default();
     for command in words.split(|word| has("&& || ; | &", word)) {
+        let forwarded = with_forwarded(command, scripts);
+        let command = forwarded.as_deref().unwrap_or(command);
         if let [program, target] = command
             && program == "cd"
         {
@@ -131,7 +143,7 @@ pub fn invocations(script: &str, folder: &str) -> Vec<Invocation> {
             };
             // `npm run jest` names another script, and `scripts/jest.js` a program of the project's own.
             let is_program = (at == 0 || !has("run install add i echo", &command[at - 1]))
-                && (!word.contains('/') || word.contains("node_modules"));
+                && (!word.contains('/') || word.contains("node_modules") || word.contains("bin/"));
             COMMANDS
                 .iter()
                 .find(|(names, next, _)| is_program && has(names, program) && is_followed(next))
@@ -140,6 +152,9 @@ pub fn invocations(script: &str, folder: &str) -> Vec<Invocation> {
         if let Some((at, runner)) = command.iter().enumerate().find_map(starts) {
             let mut invocation = Invocation::bare(runner, &folder);
             invocation.add_arguments(&command[at + 1..]);
+            if command[at] == "borp" && invocation.paths.is_empty() {
+                invocation.paths.push("**/*.test.*".into());
+            }
             found.extend(
                 (!invocation.paths.first().is_some_and(|word| has("bench list init related", word)))
                     .then_some(invocation),

@@ -123,7 +123,7 @@ impl<'a> Machine<'_, 'a> {
             if !is_certain && path.is_empty() && change.kind() != "call_expression" {
                 return Value::Unknown;
             }
-            if path.is_empty() || matches!(value, Value::Object(_) | Value::List(_)) {
+            if path.is_empty() || self.registry.is_none() || matches!(value, Value::Object(_) | Value::List(_)) {
                 value = self.remembered(frame, (binder, *change), |machine| {
                     let condition = is_certain.then(|| machine.reached_if(*change, owner, frame)).flatten();
                     machine.changed(&value, &path, Closure { node: *change, frame }, condition)
@@ -164,10 +164,20 @@ impl<'a> Machine<'_, 'a> {
         change: Closure<'a>,
         condition: Option<Condition>,
     ) -> Value<'a> {
-        let value = self.force(value);
+        // What is added to a package's preset is known, though the preset is not.
+        let value = match self.force(value) {
+            Value::Unknown | Value::Outside(_) if !path.is_empty() => {
+                Value::Object(Object { entries: vec![], is_open: true }.into())
+            }
+            Value::Unknown | Value::Outside(_) if change.node.kind() == "call_expression" => {
+                Value::List(List { is_open: true, ..List::default() }.into())
+            }
+            value => value,
+        };
         match (path.split_first(), &value) {
             (Some((Some(key), rest)), Value::Object(object)) if self.afford(object.entries.len()) => {
-                let part = self.changed(object.get(key).unwrap_or(&Value::Nothing), rest, change, condition);
+                let absent = if object.is_open { Value::Unknown } else { Value::Nothing };
+                let part = self.changed(object.get(key).unwrap_or(&absent), rest, change, condition);
                 (**object).clone().with(key, part)
             }
             (Some(_), Value::Object(_)) => Value::Object(Object { entries: vec![], is_open: true }.into()),
