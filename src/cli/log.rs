@@ -9,7 +9,7 @@ use crate::{history, render, wire};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  testdelta log 'src/cart.test.ts > cart > adds an item'")]
 pub struct Args {
-    /// A present or former full name (`file > suite > title`), an id, or the end of a present name
+    /// A present or former full name (`file > suite > title`), an id, or the end of a name
     name: String,
     /// The commit to start from
     #[arg(long, value_name = "REV", default_value = "HEAD")]

@@ -12,8 +12,8 @@ use crate::lang::language_of;
 use crate::model::{FilePath, Listed, Test};
 use crate::scan::on_workers;
 
-/// An id does not say which file to look in, so every edited file is read, in no more commits than this.
-const COMMITS_SEARCHED_BY_ID: usize = 500;
+/// When a name or id does not say which file to look in, every edited file is read, in no more commits than this.
+const COMMITS_SEARCHED_WITHOUT_FILE: usize = 500;
 /// How many of the tests that fit an ambiguous name are listed.
 const CHOICES_SHOWN: usize = 10;
 
@@ -43,8 +43,11 @@ impl Query<'_> {
     fn pick(self, tests: &[Test]) -> Result<Option<&Test>> {
         let mut fits: Vec<_> = tests.iter().filter(|test| self.is_exactly(test)).collect();
         if fits.is_empty() {
+            // A name may be copied from a report, which parts it with `›`.
+            let end = self.0.replace(" › ", " > ");
+            let is_boundary = |start: &str| start.is_empty() || start.ends_with(" > ") || start.ends_with('/');
             let ends_name =
-                |test: &Test| test.name().strip_suffix(self.0).is_some_and(|s| s.ends_with(" > ") || s.ends_with('/'));
+                |test: &Test| test.name().replace(" › ", " > ").strip_suffix(end.as_str()).is_some_and(is_boundary);
             fits.extend(tests.iter().filter(|test| test.explicit_ids.iter().any(|id| id == self.0) || ends_name(test)));
         }
         if fits.len() < 2 {
@@ -140,11 +143,7 @@ impl Past<'_> {
 
     /// The last test that fitted, and a line of commits from the last one that had it to `start`.
     fn disappearance(&self, query: Query<'_>, start: Oid) -> Result<Option<(Vec<Oid>, Test)>> {
-        let commits = match query.file() {
-            Some(_) => usize::MAX,
-            None if query.is_id() => COMMITS_SEARCHED_BY_ID,
-            None => return Ok(None),
-        };
+        let commits = if query.file().is_some() { usize::MAX } else { COMMITS_SEARCHED_WITHOUT_FILE };
         let (mut children, mut found) = (FxHashMap::default(), None);
         for (commit, parents) in self.ancestry(start)?.into_iter().take(commits) {
             parents.iter().for_each(|parent| _ = children.entry(*parent).or_insert(commit));

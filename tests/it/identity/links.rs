@@ -54,6 +54,16 @@ fn a_link_takes_ids_and_finds_an_old_one_in_history() {
 }
 
 #[test]
+fn a_link_takes_names_as_a_report_writes_them() {
+    let in_suite = |title: &str, body: &str| format!("describe('orders', () => {{ it('{title}', {body}) }})");
+    let repo = Repo::with(&[JEST, ("a.test.js", &in_suite("cancels", CANCELS))]);
+    repo.commit(&[("a.test.js", &in_suite("parses", PARSES))]);
+    let link = repo.json(&["link", "orders › cancels", "--into", "orders › parses", "--reason", "same"]);
+    assert_eq!(link["from"], "a.test.js > orders > cancels");
+    assert_eq!(link["into"], "a.test.js > orders > parses");
+}
+
+#[test]
 fn one_of_two_namesakes_is_linked_by_its_id() {
     let repo = Repo::with(&[JEST, ("a.test.js", &file(&[("works", ROUNDS), ("works", CANCELS)]))]);
     let id = repo.json(&["scan"])["tests"][1]["id"].as_str().unwrap().to_owned();

@@ -45,7 +45,7 @@ fn a_test_is_followed_by_its_present_or_a_former_name() {
     let skipped = repo.git(&["rev-parse", "HEAD"]);
 
     let expected = events([(&skipped, "newlySkipped"), (&moved, "moved"), (&renamed, "renamed"), (&added, "added")]);
-    for name in ["b.test.js > voids", "voids", "a.test.js > voids", "a.test.js > cancels"] {
+    for name in ["b.test.js > voids", "voids", "a.test.js > voids", "a.test.js > cancels", "cancels"] {
         assert_eq!(log(&repo, name), expected, "{name}");
     }
     assert_eq!(repo.json(&["log", "voids"])["events"][0]["date"], "2024-05-06T07:08:09+02:00");
