@@ -86,7 +86,7 @@ impl Report {
     fn take_events(&mut self, reader: &mut quick_xml::Reader<&[u8]>) -> Result<(), String> {
         let mut open = vec![];
         loop {
-            match reader.read_event().map_err(|error| error.to_string())? {
+            match reader.read_event().map_err(with_cause)? {
                 Event::Start(_) if open.len() > limits::NESTING => {
                     return Err(format!("it nests deeper than the limit of {} levels", limits::NESTING));
                 }
@@ -164,11 +164,19 @@ impl Case {
 fn attributes<const N: usize>(element: &BytesStart<'_>, names: [&str; N]) -> Result<[String; N], String> {
     let mut values = [const { String::new() }; N];
     for attribute in element.attributes().with_checks(false) {
-        let attribute = attribute.map_err(|error| error.to_string())?;
+        let attribute = attribute.map_err(with_cause)?;
         if let Some(at) = names.iter().position(|name| *name == attribute.key.0) {
             let value = attribute.normalized_value(quick_xml::XmlVersion::Implicit1_0);
-            values[at] = value.map_err(|error| error.to_string())?.into_owned();
+            values[at] = value.map_err(with_cause)?.into_owned();
         }
     }
     Ok(values)
+}
+
+/// The parser's own words are only "syntax error" or "ill-formed XML".
+fn with_cause(error: impl std::error::Error) -> String {
+    match error.source() {
+        Some(cause) => format!("{error}: {cause}"),
+        None => error.to_string(),
+    }
 }

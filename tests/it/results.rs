@@ -296,6 +296,7 @@ fn bad_xml_is_refused_with_its_cause() {
         ("<coverage/>", "it starts with <coverage>"),
         ("<testsuite>\n<testcase name=\"a\">", "line 2: it ends early"),
         ("<testsuite>\n\n</testcase>", "line 3: "),
+        ("<testsuite>\n<testcase name=\"a", "not found before end of input"),
         (entity, "it declares entities"),
         (&"<testsuite>".repeat(100_000), "nests deeper than the limit"),
     ] {
