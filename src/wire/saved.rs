@@ -198,6 +198,9 @@ impl SavedInventory {
 
 /// Why a text that did not read as an inventory is something else, when that is plain.
 fn misfit(text: &str) -> Option<String> {
+    if text.starts_with('[') {
+        return Some("line 1 starts a list, not an object with `tests`".into());
+    }
     let label: Label = serde_json::Deserializer::from_str(text).into_iter().next()?.ok()?;
     match label.schema_version {
         _ if label.r#type.is_some() => Some("line 1 starts JSON Lines".into()),

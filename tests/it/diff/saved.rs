@@ -175,6 +175,7 @@ fn what_is_no_whole_inventory_is_refused_with_its_place() {
         (stdout(&repo.run(&["scan", "--format", "jsonl"])), "JSON Lines"),
         (stdout(&repo.run(&["scan", "--fields", "title"])), "cut down"),
         (good.to_string()[..90].to_owned(), "line 1 column 90"),
+        (good["tests"].to_string(), "starts a list"),
         (String::new(), "line 1 column 0"),
         ("[".repeat(100_000), "line 1"),
     ];
