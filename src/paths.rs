@@ -38,6 +38,6 @@ pub fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
 
 /// Whether `glob` matches `path` or one of the folders that hold it.
 pub fn glob_covers(glob: &str, path: &str) -> bool {
-    let glob = glob.trim_start_matches("./").trim_end_matches('/');
+    let glob = glob.trim_start_matches("./").trim_matches('/');
     std::iter::once(path).chain(ancestors(path)).any(|part| !part.is_empty() && fast_glob::glob_match(glob, part))
 }

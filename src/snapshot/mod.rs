@@ -108,7 +108,7 @@ impl Snapshot {
             return Err("it is a Git LFS pointer".into());
         }
         Ok(if memchr::memchr(b'\r', text.as_bytes()).is_some() {
-            text.replace("\r\n", "\n")
+            text.replace("\r\n", "\n").replace('\r', "\n")
         } else {
             text.into_owned()
         })

@@ -104,7 +104,7 @@ impl Printer {
         if matches!(mark, ')' | ']' | '}') {
             self.out.truncate(self.out.trim_end_matches([',', ' ']).len());
         }
-        let is_spaced = !parent.kind().contains("substitution") && !parent.kind().contains("interpolation");
+        let is_spaced = !["substitution", "interpolation", "jsx"].iter().any(|kind| parent.kind().contains(kind));
         match mark {
             ',' if holds_statements(parent) => {}
             ';' => self.out.push_str(if self.out.ends_with(' ') { "" } else { " " }),
@@ -131,7 +131,9 @@ fn holds_statements(node: Node<'_>) -> bool {
 }
 
 fn is_infix(parent: Node<'_>, token: Node<'_>) -> bool {
-    token.end() < parent.end() && (parent.binding() < TIGHTEST || matches!(token.kind(), "=>" | "="))
+    token.end() < parent.end()
+        && parent.kind() != "jsx_attribute"
+        && (parent.binding() < TIGHTEST || matches!(token.kind(), "=>" | "="))
 }
 
 fn quoted(value: &str) -> String {

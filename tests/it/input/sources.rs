@@ -45,9 +45,11 @@ fn a_binary_file_is_unreadable() {
 }
 
 #[test]
-fn utf_16_and_latin_1_comments_change_nothing() {
+fn encodings_and_line_ends_change_nothing() {
     let utf_16: Vec<u8> = format!("\u{feff}{ADDS}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for content in [utf_16, [b"// caf\xe9\n", ADDS.as_bytes()].concat()] {
+    for content in
+        [utf_16, format!("// saved on an old Mac\r{ADDS}").into_bytes(), [b"// caf\xe9\n", ADDS.as_bytes()].concat()]
+    {
         let report = replaced_by(content);
         assert_eq!((rules(&report), &report["summary"]["unchanged"]), (vec![], &1.into()));
     }
