@@ -19,7 +19,7 @@ use clap::Parser;
 pub struct Options {
     /// Clones to measure at their HEAD. With none, only generated input is used
     repositories: Vec<PathBuf>,
-    /// Measure only the rows whose name has this text
+    /// Measure only the rows whose name has this text. `|` parts alternatives
     #[arg(long, default_value = "")]
     only: String,
     /// A folder with `node_modules/find-test-names`. checkwash and pytest are looked for on PATH

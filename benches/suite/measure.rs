@@ -75,7 +75,7 @@ impl<'o> Bench<'o> {
     }
 
     pub fn wants(&self, work: &str) -> bool {
-        work.contains(&self.options.only)
+        self.options.only.split('|').any(|text| work.contains(text))
     }
 
     /// Times the two in turn, so that both meet the same machine, and prints their medians.

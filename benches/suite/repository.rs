@@ -12,7 +12,8 @@ use crate::git;
 use crate::measure::{Bench, Cost, Job, Target, median, output, print_row, testdelta};
 
 pub const PLAIN_SCAN: [&str; 6] = ["scan", "--rev", "HEAD", "--no-dependencies", "--format", "json"];
-const FULL_SCAN: [&str; 3] = ["scan", "--rev", "HEAD"];
+/// Computes every dependency, but leaves out the lists of files, which can run to hundreds of megabytes.
+const FULL_SCAN: [&str; 5] = ["scan", "--rev", "HEAD", "--fields", "id,dependencyHash"];
 
 pub struct Project {
     pub name: String,
@@ -35,7 +36,10 @@ impl Project {
             .find(|part| *part != "repo")
             .unwrap_or_default()
             .to_owned();
-        let inventory: Value = serde_json::from_str(&output(testdelta(&folder, &PLAIN_SCAN))?)?;
+        // Few fields, since a child's peak memory starts at that of this process.
+        let scan =
+            testdelta(&folder, &[&PLAIN_SCAN[..], &["--fields", "relativeFilePath,declaredAt,fullName"]].concat());
+        let inventory: Value = serde_json::from_str(&output(scan)?)?;
         let tests = inventory["tests"].as_array().context("no tests")?;
         let file_of = |record: &Value| record["relativeFilePath"].as_str().map(String::from);
         let test_files: BTreeSet<_> =
@@ -88,9 +92,10 @@ impl Project {
         race(
             "`scan --format json` / `scan`",
             Target::None,
-            self.run(&[&FULL_SCAN[..], &["--format", "json"]].concat()),
+            self.run(&[&FULL_SCAN[..3], &["--format", "json"]].concat()),
             self.run(&FULL_SCAN),
         )?;
+        race("the terminal summary / `scan`", Target::None, self.run(&FULL_SCAN[..3]), self.run(&FULL_SCAN))?;
         let mut one_core = self.run(&FULL_SCAN);
         one_core.env("RAYON_NUM_THREADS", "1");
         race("`scan` on all cores / on one", Target::Faster(1.7), self.run(&FULL_SCAN), one_core)?;

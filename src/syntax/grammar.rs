@@ -49,6 +49,8 @@ pub struct Rules {
 pub struct Grammar {
     load: fn() -> tree_sitter::Language,
     pub(super) rules: &'static Rules,
+    /// A kind whose children nobody reads, so that they need not be copied.
+    atom: &'static str,
     tables: OnceLock<Tables>,
 }
 
@@ -67,6 +69,7 @@ pub(super) struct KindInfo {
     /// Of the name, so that a hash is the same in sibling grammars.
     pub code: u32,
     pub is_named: bool,
+    pub is_atom: bool,
     pub role: Role,
 }
 
@@ -81,7 +84,11 @@ pub(super) enum Role {
 
 impl Grammar {
     pub const fn new(load: fn() -> tree_sitter::Language, rules: &'static Rules) -> Self {
-        Self { load, rules, tables: OnceLock::new() }
+        Self::with_atom(load, rules, "")
+    }
+
+    pub const fn with_atom(load: fn() -> tree_sitter::Language, rules: &'static Rules, atom: &'static str) -> Self {
+        Self { load, rules, atom, tables: OnceLock::new() }
     }
 
     pub(super) fn tables(&self) -> &Tables {
@@ -104,7 +111,7 @@ impl Grammar {
             true if self.rules.special.contains(&name) => Role::Special,
             _ => Role::Plain,
         };
-        KindInfo { name: name.into(), code: word_code(name), is_named, role }
+        KindInfo { name: name.into(), code: word_code(name), is_named, is_atom: is_named && name == self.atom, role }
     }
 }
 

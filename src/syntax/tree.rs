@@ -40,7 +40,9 @@ pub struct Tree {
 }
 
 thread_local! {
-    static PARSER: RefCell<tree_sitter::Parser> = RefCell::new(tree_sitter::Parser::new());
+    /// Where a tree is built, before it is copied out at its exact size.
+ static SLOTS: RefCell<Vec<Slot>> = const { RefCell::new(vec![]) };
+ static PARSER: RefCell<tree_sitter::Parser> = RefCell::new(tree_sitter::Parser::new());
 }
 
 impl Tree {
@@ -66,7 +68,7 @@ impl Tree {
             surplus: OnceLock::new(),
             errors,
         };
-        tree.copy(&parsed)?;
+        SLOTS.with_borrow_mut(|slots| tree.copy(&parsed, slots))?;
         tree.set_text(text);
         Ok(tree)
     }
@@ -78,11 +80,12 @@ impl Tree {
         self.text = text;
     }
 
-    fn copy(&mut self, parsed: &tree_sitter::Tree) -> Result<(), Refusal> {
+    fn copy(&mut self, parsed: &tree_sitter::Tree, slots: &mut Vec<Slot>) -> Result<(), Refusal> {
         let has_errors = parsed.root_node().has_error();
         let kinds = &self.tables.kinds;
-        let mut slots: Vec<Slot> = Vec::with_capacity(parsed.root_node().descendant_count());
-        let mut open: Vec<u32> = vec![];
+        slots.clear();
+        // Each open node with its children still to come: asking the cursor for one too many is slow.
+        let mut open: Vec<(u32, u32)> = vec![];
         let mut cursor = parsed.walk();
         loop {
             let node = cursor.node();
@@ -106,11 +109,12 @@ impl Tree {
                         field,
                         start,
                         end,
-                        parent: open.last().map_or(0, |p| *p),
+                        parent: open.last().map_or(0, |(parent, _)| *parent),
                         after: index + 1,
                     });
-                    if node.child_count() > 0 && cursor.goto_first_child() {
-                        open.push(index);
+                    let children = if kinds[kind].is_atom && !has_errors { 0 } else { node.child_count() };
+                    if children > 0 && cursor.goto_first_child() {
+                        open.push((index, children - 1));
                         if open.len() > limits::NESTING {
                             return Err(too_deep());
                         }
@@ -118,17 +122,20 @@ impl Tree {
                     }
                 }
             }
-            while !cursor.goto_next_sibling() {
-                let Some(parent) = open.pop() else {
+            while !(open.last().is_some_and(|(_, to_come)| *to_come > 0) && cursor.goto_next_sibling()) {
+                let Some((parent, _)) = open.pop() else {
                     // A missing token of a hidden kind has no node of its own.
                     if has_errors && self.errors.is_empty() {
                         self.errors.push(innermost_error(parsed.root_node()));
                     }
-                    self.slots = slots.into();
+                    self.slots = slots[..].into();
                     return Ok(());
                 };
                 slots[parent as usize].after = slots.len() as u32;
                 cursor.goto_parent();
+            }
+            if let Some((_, to_come)) = open.last_mut() {
+                *to_come -= 1;
             }
         }
     }

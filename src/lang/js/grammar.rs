@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use crate::syntax::{Branch, Form, Grammar, Node, Rules, unescape};
 
-pub static JAVASCRIPT: Grammar = Grammar::new(|| tree_sitter_javascript::LANGUAGE.into(), &RULES);
-pub static TYPESCRIPT: Grammar = Grammar::new(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), &RULES);
-pub static TSX: Grammar = Grammar::new(|| tree_sitter_typescript::LANGUAGE_TSX.into(), &RULES);
+pub static JAVASCRIPT: Grammar = Grammar::with_atom(|| tree_sitter_javascript::LANGUAGE.into(), &RULES, "string");
+pub static TYPESCRIPT: Grammar =
+    Grammar::with_atom(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), &RULES, "string");
+pub static TSX: Grammar = Grammar::with_atom(|| tree_sitter_typescript::LANGUAGE_TSX.into(), &RULES, "string");
 
 static RULES: Rules = Rules {
     punctuation: &["(", ")", "[", "]", "{", "}", ",", ";", ".", ":", "\"", "'", "`", "${"],
