@@ -130,6 +130,8 @@ impl Args {
                 out.write_all(text.as_bytes())
             }
         })?;
+        // The process is about to end, which frees it sooner.
+        std::mem::forget(inventory);
         Ok(ExitCode::SUCCESS)
     }
 

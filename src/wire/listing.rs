@@ -94,7 +94,7 @@ impl Serialize for Picked<'_> {
         if self.fields.is_empty() {
             return record.serialize(serializer);
         }
-        let json = serde_json::to_string(&record).map_err(serde::ser::Error::custom)?;
+        let json = serde_json::to_string(&record.for_fields(self.fields)).map_err(serde::ser::Error::custom)?;
         let members = Members::of(&json).0.into_iter().map(|(key, value)| (key.0, value));
         serializer.collect_map(members.filter(|(key, _)| key == "id" || self.fields.iter().any(|field| field == key)))
     }

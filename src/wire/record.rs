@@ -55,6 +55,14 @@ pub struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
+    /// Without the long lists that `fields` does not name, which would be written only to be cut.
+    pub fn for_fields(mut self, fields: &[String]) -> Self {
+        let is_unwanted = |key: &str| !fields.iter().any(|field| field == key);
+        self.dependencies.take_if(|_| is_unwanted("dependencies"));
+        self.unfollowed_dependencies.take_if(|_| is_unwanted("unfollowedDependencies"));
+        self
+    }
+
     pub fn of(test: &'a Test) -> Self {
         let unfollowed = test.dependencies.as_ref().map(|reached| &*reached.unfollowed);
         Self {
