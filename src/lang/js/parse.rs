@@ -107,6 +107,10 @@ impl Piece {
             Sort::TypeParameters => ("function f", "(){}", " "),
             Sort::TagArguments => ("f", "``", " "),
             Sort::JsxText => ("<a>", "</a>", "_"),
+            // Without its `type` it re-exports the same names, which can then still be followed.
+            Sort::Statement if source.starts_with("export type *") => {
+                return text.replace_range(range.start.."export type".len() + range.start, "export     ");
+            }
             Sort::Statement => ("", "", "_"),
             Sort::Member => {
                 if !source.ends_with([';', ',']) && text[range.end..].starts_with(['\n', ' ']) {
