@@ -8,6 +8,11 @@ pub fn file_name(path: &str) -> &str {
     path.rfind('/').map_or(path, |slash| &path[slash + 1..])
 }
 
+/// The file name up to its first dot.
+pub fn stem(path: &str) -> &str {
+    file_name(path).split('.').next().unwrap_or_default()
+}
+
 /// What follows the file name's last dot.
 pub fn extension(path: &str) -> &str {
     file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
@@ -16,6 +21,11 @@ pub fn extension(path: &str) -> &str {
 /// The folders that hold `path`, nearest first and the root last.
 pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(parent(path)), |folder| (!folder.is_empty()).then(|| parent(folder)))
+}
+
+/// `path` and then its `ancestors`.
+pub fn upward(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::once(path).chain(ancestors(path))
 }
 
 /// `relative` as seen from `folder`, with `.` and `..` resolved. It cannot leave the root.
@@ -36,8 +46,13 @@ pub fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
     if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
 }
 
+/// Whether `path` is `outer` or lies below it.
+pub fn covers(outer: &str, path: &str) -> bool {
+    outer == path || below(outer, path).is_some()
+}
+
 /// Whether `glob` matches `path` or one of the folders that hold it.
 pub fn glob_covers(glob: &str, path: &str) -> bool {
     let glob = glob.trim_start_matches("./").trim_matches('/');
-    std::iter::once(path).chain(ancestors(path)).any(|part| !part.is_empty() && fast_glob::glob_match(glob, part))
+    upward(path).any(|part| !part.is_empty() && fast_glob::glob_match(glob, part))
 }

@@ -32,7 +32,9 @@ pub trait Flow<'t> {
     /// What must hold for `node` to run once `block` runs.
     fn runs_if(&self, function: Self::Function, node: Node<'t>, block: Node<'t>) -> Condition;
 
-    fn condition(&self, expression: Node<'t>) -> Condition;
+    fn condition(&self, expression: Node<'t>) -> Condition {
+        expression.condition()
+    }
 
     /// Whether a `return` below this node leaves only this node.
     fn is_function(&self, node: Node<'t>) -> bool;
@@ -90,10 +92,7 @@ impl<'t, L: Flow<'t>> Exits<L> {
         let file = file.clone();
         let (mut returns, mut goes_on) = (vec![], Condition::constant(true));
         for node in block.descendants() {
-            let guard = |state, condition: Condition, reason| {
-                let place = node.place(&file);
-                Guard { state, condition: condition.unless_always(), reason, origin: Origin::Test, place }
-            };
+            let guard = |state| Guard::new(state, node.place(&file));
             let found = match self.flow.effect(function, node) {
                 None => continue,
                 Some(Effect::Asserts) => {
@@ -104,12 +103,14 @@ impl<'t, L: Flow<'t>> Exits<L> {
                 Some(Effect::Returns) => {
                     if may_cut_short && reading.assertions == 0 && self.cuts_short(function, node, block) {
                         may_cut_short = false;
-                        reading.guards.push(guard(State::Skip, Condition::constant(true), None));
+                        reading.guards.push(guard(State::Skip));
                     }
                     returns.push(node);
                     continue;
                 }
-                Some(Effect::Guards(state, condition, reason)) => vec![guard(state, condition, reason)],
+                Some(Effect::Guards(state, condition, reason)) => {
+                    vec![Guard { condition: condition.unless_always(), reason, ..guard(state) }]
+                }
                 Some(Effect::Calls(helper, arguments)) => {
                     self.of_helper(helper).iter().map(|guard| self.called_with(guard, &arguments)).collect()
                 }
@@ -142,16 +143,13 @@ impl<'t, L: Flow<'t>> Exits<L> {
         let Some(condition) = guard.condition.as_ref().filter(|condition| is_named(&condition.text)) else {
             return guard.clone();
         };
-        let term = |term: &crate::model::Term| {
-            let filled = || words(&term.text).map(|word| argument(word).map_or(word.to_owned(), Node::print));
-            let meant = match argument(&term.text) {
+        let condition = condition.map_terms(|term| {
+            let filled = words(term).map(|word| argument(word).map_or(word.to_owned(), Node::print));
+            match argument(term) {
                 Some(argument) => self.flow.condition(argument),
-                None => Condition::term(filled().take(MAX_WORDS).collect::<String>()),
-            };
-            if term.holds { meant } else { meant.negated() }
-        };
-        let all = |terms: &Vec<_>| terms.iter().map(term).fold(Condition::constant(true), Condition::and);
-        let condition = condition.any_of.iter().map(all).fold(Condition::constant(false), Condition::or);
+                None => Condition::term(filled.take(MAX_WORDS).collect::<String>()),
+            }
+        });
         Guard { condition: condition.unless_always(), ..guard.clone() }
     }
 }
@@ -161,11 +159,8 @@ const MAX_WORDS: usize = 200;
 
 impl Reading {
     fn add(&mut self, guards: Vec<Guard>, reached_if: &Condition) {
-        for mut guard in guards {
-            let condition = reached_if.clone().and(guard.condition.unwrap_or_else(|| Condition::constant(true)));
-            let is_possible = !condition.is_never();
-            guard.condition = condition.unless_always();
-            if is_possible && !self.guards.contains(&guard) {
+        for guard in guards.into_iter().filter_map(|guard| guard.only_if(reached_if.clone())) {
+            if !self.guards.contains(&guard) {
                 self.guards.push(guard);
             }
         }

@@ -2,6 +2,7 @@
 //! tests from outlines and the runner's configuration.
 
 pub mod checks;
+mod directives;
 mod exits;
 mod expansion;
 pub mod explicit_ids;

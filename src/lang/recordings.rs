@@ -6,9 +6,7 @@ use crate::snapshot::{File, Snapshot};
 
 /// Those in a folder whose file names `is_of_test` accepts.
 pub fn stored(snapshot: &Snapshot, folder: &str, is_of_test: impl Fn(&str) -> bool) -> Vec<Recording> {
-    let recording = |file: &File| Recording {
-        place: Place { file: file.path.clone(), line: 1, column: 1 },
-        content: Hash::of(file.id.as_bytes()),
-    };
+    let recording =
+        |file: &File| Recording { place: Place::line(&file.path, 1), content: Hash::of(file.id.as_bytes()) };
     snapshot.below(folder).iter().filter(|file| is_of_test(paths::file_name(&file.path))).map(recording).collect()
 }

@@ -43,6 +43,25 @@ impl Condition {
         Self { text: holds.to_string(), any_of: if holds { vec![vec![]] } else { vec![] } }
     }
 
+    pub fn all(conditions: impl IntoIterator<Item = Self>) -> Self {
+        conditions.into_iter().fold(Self::constant(true), Self::and)
+    }
+
+    pub fn any(conditions: impl IntoIterator<Item = Self>) -> Self {
+        conditions.into_iter().fold(Self::constant(false), Self::or)
+    }
+
+    /// The same whichever side is written first.
+    pub fn equality(a: &str, b: &str) -> Self {
+        Self::term(format!("{} == {}", a.min(b), a.max(b)))
+    }
+
+    /// `<`, `>`, `<=` or `>=` in terms of `<`.
+    pub fn order(left: &str, operator: &str, right: &str) -> Self {
+        let (less, more) = if matches!(operator, "<" | ">=") { (left, right) } else { (right, left) };
+        Self::term(format!("{less} < {more}")).negated_if(operator.ends_with('='))
+    }
+
     pub fn is_always(&self) -> bool {
         self.any_of.iter().any(Vec::is_empty)
     }
@@ -100,8 +119,23 @@ impl Condition {
             text: if term.holds { format!("!({})", term.text) } else { term.text.clone() },
             any_of: vec![vec![Term { text: term.text.clone(), holds: !term.holds }]],
         };
-        let none_of = |terms: &Vec<Term>| terms.iter().map(opposite).fold(Self::constant(false), Self::or);
-        self.any_of.iter().map(none_of).fold(Self::constant(true), Self::and).shown_as(text)
+        let none_of = |terms: &Vec<Term>| Self::any(terms.iter().map(opposite));
+        Self::all(self.any_of.iter().map(none_of)).shown_as(text)
+    }
+
+    pub fn negated_if(self, is_negated: bool) -> Self {
+        if is_negated { self.negated() } else { self }
+    }
+
+    /// This condition with what `meaning` makes of each term.
+    pub fn map_terms(&self, meaning: impl Fn(&str) -> Self) -> Self {
+        let term = |term: &Term| meaning(&term.text).negated_if(!term.holds);
+        Self::any(self.any_of.iter().map(|terms| Self::all(terms.iter().map(term))))
+    }
+
+    /// This condition, or one that always holds when `known` settles it.
+    pub fn beyond(self, known: &Self) -> Self {
+        if known.implies(&self) { Self::constant(true) } else { self }
     }
 
     /// This condition without the terms that are known to hold. Their opposites stay, for those who know better.

@@ -135,10 +135,6 @@ impl Guard {
     pub fn stops(&self) -> bool {
         self.state.is_off() || self.state == State::NotLoaded
     }
-
-    fn applies(&self) -> Condition {
-        self.condition.clone().unwrap_or_else(|| Condition::constant(true))
-    }
 }
 
 impl Test {
@@ -154,7 +150,7 @@ impl Test {
 
     fn when(&self, is_wanted: impl Fn(&Guard) -> bool) -> Condition {
         let guards = self.guards.iter().filter(|guard| is_wanted(guard));
-        guards.map(Guard::applies).fold(Condition::constant(false), Condition::or)
+        Condition::any(guards.map(Guard::applies))
     }
 }
 

@@ -42,6 +42,13 @@ pub struct Place {
     pub column: u32,
 }
 
+impl Place {
+    /// The start of a line.
+    pub fn line(file: &FilePath, line: u32) -> Self {
+        Self { file: file.clone(), line, column: 1 }
+    }
+}
+
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum State {
     #[default]
@@ -98,6 +105,21 @@ pub struct Guard {
 }
 
 impl Guard {
+    /// One that is written on the test itself, always applies and gives no reason.
+    pub fn new(state: State, place: Place) -> Self {
+        Self { state, condition: None, reason: None, origin: Origin::Test, place }
+    }
+
+    pub fn applies(&self) -> Condition {
+        self.condition.clone().unwrap_or_else(|| Condition::constant(true))
+    }
+
+    /// This guard where `condition` holds too, or `None` when it can then never apply.
+    pub fn only_if(self, condition: Condition) -> Option<Self> {
+        let condition = condition.and(self.applies());
+        (!condition.is_never()).then(|| Self { condition: condition.unless_always(), ..self })
+    }
+
     /// The guard that decides the state: an unconditional skip, then an unconditional expected
     /// failure, then the nearest conditional skip, then the nearest conditional failure.
     pub fn deciding(guards: &[Self]) -> Option<&Self> {

@@ -9,6 +9,11 @@ pub fn words_of(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
+/// Whether `word` is in a list that has spaces between its words.
+pub fn is_among(list: &str, word: &str) -> bool {
+    list.as_bytes().split(|byte| *byte == b' ').any(|known| known == word.as_bytes())
+}
+
 pub fn word_set<'t>(texts: impl IntoIterator<Item = &'t str>) -> Words<'t> {
     texts.into_iter().flat_map(words_of).collect()
 }

@@ -18,22 +18,16 @@ impl<'t> Node<'t> {
         if let Some(condition) = known(self) {
             return condition;
         }
-        let equality = |left: Self, right: Self| {
-            let mut sides = [left.print(), right.print()];
-            sides.sort();
-            Condition::term(sides.join(" == "))
-        };
-        let less = |left: Self, right: Self| Condition::term(format!("{} < {}", left.print(), right.print()));
+        let equality = |left: Self, right: Self| Condition::equality(&left.print(), &right.print());
         match self.operation() {
             Some((Some(left), "||" | "or", right)) => left.logic(known).or(right.logic(known)),
             Some((Some(left), "&&" | "and", right)) => left.logic(known).and(right.logic(known)),
             Some((None, "!" | "not", operand)) => operand.logic(known).negated(),
             Some((Some(left), "==" | "===" | "is", right)) => equality(left, right),
             Some((Some(left), "!=" | "!==" | "is not", right)) => equality(left, right).negated(),
-            Some((Some(left), "<", right)) => less(left, right),
-            Some((Some(left), ">", right)) => less(right, left),
-            Some((Some(left), ">=", right)) => less(left, right).negated(),
-            Some((Some(left), "<=", right)) => less(right, left).negated(),
+            Some((Some(left), operator @ ("<" | ">" | "<=" | ">="), right)) => {
+                Condition::order(&left.print(), operator, &right.print())
+            }
             _ => match self.text() {
                 "true" | "True" | "TRUE" | "1" => Condition::constant(true),
                 "false" | "False" | "FALSE" | "0" | "null" | "None" | "undefined" => Condition::constant(false),

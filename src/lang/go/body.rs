@@ -141,7 +141,7 @@ impl<'a, 'p> Walk<'a, 'p> {
     pub fn built_if(&self, code: &Expr<'_>, user: &Expr<'_>) -> Condition {
         let [needed, given] =
             [code, user].map(|expr| self.packages.constraint(expr.source.outline, &expr.source.file.path));
-        if given.implies(&needed) { Condition::constant(true) } else { needed }
+        needed.beyond(&given)
     }
 
     /// Whether a helper, or one that it calls, skips or starts subtests.
@@ -176,25 +176,19 @@ impl<'a, 'p> Walk<'a, 'p> {
         // In a fuzz target a conditional skip only passes over one input.
         let in_fuzz_target =
             || call.node.ancestors().any(|outer| method_call(outer).is_some_and(|(_, name)| name == "Fuzz"));
-        if route.condition.is_never() || !route.condition.is_always() && in_fuzz_target() {
+        if !route.condition.is_always() && in_fuzz_target() {
             return;
         }
         let reason = arguments(call.node).next().and_then(|first| call.at(first).resolved().node.string());
-        let test = &mut self.tests[route.test];
-        test.guards.push(Guard {
-            state: State::Skip,
-            condition: route.condition.clone().unless_always(),
-            reason: reason.map(Into::into),
-            origin: route.origin,
-            place: call.place(),
-        });
+        let guard =
+            Guard { reason: reason.map(Into::into), origin: route.origin, ..Guard::new(State::Skip, call.place()) };
+        self.tests[route.test].guards.extend(guard.only_if(route.condition.clone()));
     }
 
     fn note_early_return(&mut self, statement: &Expr<'a>, body: Node<'a>, route: &Route<'a>) {
         if statements(body).last().is_some_and(|last| last.start() > statement.node.start()) {
             let reason = Some("returns before its assertions".to_owned());
-            let guard = Guard { state: State::Skip, reason, place: statement.place(), ..Guard::default() };
-            self.tests[route.test].guards.push(guard);
+            self.tests[route.test].guards.push(Guard { reason, ..Guard::new(State::Skip, statement.place()) });
         }
     }
 
@@ -253,7 +247,7 @@ impl<'a, 'p> Walk<'a, 'p> {
         let shown =
             if is_here && declaration.node.kind() == "method_declaration" { declaration.node } else { route.site };
         let inherited = |guard: &Guard| Guard { origin: guard.origin.max(Origin::Suite), ..guard.clone() };
-        let declared_if = parent.declared_if.clone().unwrap_or(Condition::constant(true)).and(route.condition.clone());
+        let declared_if = Condition::all(parent.declared_if.iter().chain([&route.condition]).cloned());
         Test {
             runner: parent.runner.clone(),
             file: parent.file.clone(),

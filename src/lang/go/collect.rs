@@ -58,8 +58,7 @@ pub fn collect<'a>(packages: &'a Packages<'_>, source: Source<'a>, path: &FilePa
         collected.diagnostics.push(Diagnostic::error("limit", path, None, message));
     }
     if built_if.is_never() {
-        let cause =
-            source.outline.constraint.as_ref().map(|(_, line)| Place { file: path.clone(), line: *line, column: 1 });
+        let cause = source.outline.constraint.as_ref().map(|(_, line)| Place::line(path, *line));
         collected.uncollected.extend(uncollected(walk.tests, "the file's build constraint never holds", cause));
     } else {
         collected.tests = walk.tests;
@@ -76,8 +75,7 @@ fn main_guards(packages: &Packages<'_>, root: &Expr<'_>, built_if: &Condition) -
     let binders = names.and_then(|names| names.binders.get("TestMain")).into_iter().flatten();
     let guard = |(source, binder): &(Source<'_>, Node<'_>)| {
         let main = binder.parent().filter(|function| test_main::is_test_main(*function))?;
-        let needed = packages.constraint(source.outline, &source.file.path);
-        let needed = if built_if.implies(&needed) { Condition::constant(true) } else { needed };
+        let needed = packages.constraint(source.outline, &source.file.path).beyond(built_if);
         test_main::guard(&Expr::new(packages, *source, main), needed)
     };
     binders.filter_map(guard).collect()

@@ -21,21 +21,20 @@ fn condition(expression: &Expr<'_>, steps: usize) -> Condition {
     expression.node.condition_with(&mut |part| known(&expression.at(part), steps))
 }
 
-fn case(clause: &Expr<'_>) -> Condition {
+fn case<'a>(clause: &Expr<'a>) -> Condition {
     let switch = clause.node.parent().unwrap_or(clause.node);
     if clause.node.kind() == "default_case" {
         let others = switch.children().filter(|other| other.kind().ends_with("_case") && *other != clause.node);
-        return others.map(|other| case(&clause.at(other))).fold(Condition::constant(false), Condition::or).negated();
+        return Condition::any(others.map(|other| case(&clause.at(other)))).negated();
     }
-    let option = |value: Node<'_>| match switch.field("value") {
+    let option = |value: Node<'a>| match switch.field("value") {
         Some(subject) => {
-            let mut sides = [subject.print(), value.print()];
-            sides.sort();
-            Condition::term(sides.join(" == ")).shown_as(format!("{} == {}", subject.print(), value.print()))
+            let (subject, value) = (subject.print(), value.print());
+            Condition::equality(&subject, &value).shown_as(format!("{subject} == {value}"))
         }
-        None => condition(&clause.at(clause.node.tree().node(value.index())), limits::HELPER_DEPTH),
+        None => condition(&clause.at(value), limits::HELPER_DEPTH),
     };
-    items(clause.node.child(0)).map(option).fold(Condition::constant(false), Condition::or)
+    Condition::any(items(clause.node.child(0)).map(option))
 }
 
 fn known(part: &Expr<'_>, steps: usize) -> Option<Condition> {
@@ -46,7 +45,7 @@ fn known(part: &Expr<'_>, steps: usize) -> Option<Condition> {
                 "\"\"" => rows_that_set(&part.at(left))?,
                 _ => return None,
             };
-            Some(if operator == "!=" { is_set } else { is_set.negated() })
+            Some(is_set.negated_if(operator == "=="))
         }
         Some(_) => None,
         None => rows_that_set(part).or_else(|| {

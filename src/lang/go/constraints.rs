@@ -1,5 +1,6 @@
 //! Build constraints: `//go:build` lines, their older form, and the platform in a file's name.
 
+use crate::lang::directives;
 use crate::model::Condition;
 use crate::paths;
 use crate::syntax::Tree;
@@ -55,15 +56,15 @@ pub fn in_header(tree: &Tree) -> Option<(Condition, u32)> {
     let modern = header().find_map(|(start, comment)| {
         let expression = comment.strip_prefix("//go:build").filter(|rest| rest.starts_with([' ', '\t']))?.trim();
         let is_long = expression.len() > LONGEST_EXPRESSION;
-        let condition = if is_long { Condition::term(expression) } else { Parser(expression).any() };
+        let condition = if is_long { Condition::term(expression) } else { directives::condition(expression, tag) };
         Some((condition.shown_as(expression), tree.line(start)))
     });
     modern.or_else(|| {
         let lines = header().filter_map(|(start, comment)| {
             let options = comment.strip_prefix("//")?.trim_start().strip_prefix("+build ")?;
-            let option = |option: &str| option.split(',').map(|tag| Parser(tag).one()).reduce(Condition::and);
+            let option = |option: &str| Condition::all(option.split(',').map(|term| directives::condition(term, tag)));
             let options = options.get(..LONGEST_EXPRESSION).unwrap_or(options);
-            Some((options.split_whitespace().filter_map(option).reduce(Condition::or)?, tree.line(start)))
+            Some((options.split_whitespace().map(option).reduce(Condition::or)?, tree.line(start)))
         });
         lines.reduce(|(all, line), (next, _)| (all.and(next), line))
     })
@@ -71,12 +72,12 @@ pub fn in_header(tree: &Tree) -> Option<(Condition, u32)> {
 
 /// What `name_GOOS_GOARCH_test.go` and its shorter forms ask for.
 pub fn in_name(path: &str) -> Condition {
-    let stem = paths::file_name(path).split('.').next().unwrap_or("");
+    let stem = paths::stem(path);
     let Some((_, suffixes)) = stem.trim_end_matches("_test").split_once('_') else { return Condition::constant(true) };
     let mut parts = suffixes.rsplit('_').peekable();
     let architecture = parts.next_if(|part| ARCHITECTURES.contains(part));
     let system = parts.next_if(|part| UNIX.contains(part) || OTHER_SYSTEMS.contains(part));
-    system.into_iter().chain(architecture).map(Condition::term).fold(Condition::constant(true), Condition::and)
+    Condition::all(system.into_iter().chain(architecture).map(Condition::term))
 }
 
 /// The `N` of `1.N` or `1.N.P`.
@@ -84,49 +85,11 @@ pub fn minor_version(version: &str) -> Option<u32> {
     version.strip_prefix("1.")?.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
-struct Parser<'t>(&'t str);
-
-impl Parser<'_> {
-    fn any(&mut self) -> Condition {
-        let mut any = self.all();
-        while self.take("||") {
-            any = any.or(self.all());
-        }
-        any
-    }
-
-    fn all(&mut self) -> Condition {
-        let mut all = self.one();
-        while self.take("&&") {
-            all = all.and(self.one());
-        }
-        all
-    }
-
-    fn one(&mut self) -> Condition {
-        if self.take("!") {
-            return self.one().negated();
-        }
-        if self.take("(") {
-            let inner = self.any();
-            self.take(")");
-            return inner;
-        }
-        let end = self.0.find(|c: char| !c.is_alphanumeric() && c != '_' && c != '.').unwrap_or(self.0.len());
-        let (tag, rest) = self.0.split_at(end);
-        self.0 = rest;
-        match tag {
-            // By convention nobody sets it.
-            "ignore" => Condition::constant(false),
-            "unix" => {
-                UNIX.map(Condition::term).into_iter().fold(Condition::constant(false), Condition::or).shown_as(tag)
-            }
-            _ => Condition::term(tag),
-        }
-    }
-
-    fn take(&mut self, mark: &str) -> bool {
-        self.0 = self.0.trim_start();
-        self.0.strip_prefix(mark).map(|rest| self.0 = rest).is_some()
+fn tag(name: &str) -> Condition {
+    match name {
+        // By convention nobody sets it.
+        "ignore" => Condition::constant(false),
+        "unix" => Condition::any(UNIX.map(Condition::term)).shown_as(name),
+        _ => Condition::term(name),
     }
 }

@@ -34,7 +34,7 @@ pub fn graph<'a>(packages: &'a Packages<'_>, tests: &[&'a Test]) -> Graph {
             let own = packages.package(folder).map(|package| sources(&package.others)).unwrap_or_default();
             let is_native =
                 |file: &&File| paths::parent(&file.path) == folder && NATIVE.contains(&paths::extension(&file.path));
-            let folders = std::iter::once(folder).chain(paths::ancestors(folder));
+            let folders = paths::upward(folder);
             let manifests = folders.flat_map(|folder| MANIFESTS.map(|name| snapshot.file(&paths::join(folder, name))));
             let others = snapshot.below(folder).iter().filter(is_native).chain(manifests.flatten());
             Unit::group(own.into_iter().chain(others.map(|file| Key::Data(&file.path))))

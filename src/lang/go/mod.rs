@@ -55,11 +55,8 @@ impl Project for Packages<'_> {
             None => format!("/{in_module}").contains(&format!("/{}/", folder.trim_end_matches('/'))),
         };
         match module.and_then(|module| Some((module, module.ignored.iter().find(ignores)?))) {
-            Some((module, folder)) => Selection::none(format!("go.mod ignores `{folder}`")).because_of(Some(Place {
-                file: module.manifest.path.clone(),
-                line: 1,
-                column: 1,
-            })),
+            Some((module, folder)) => Selection::none(format!("go.mod ignores `{folder}`"))
+                .because_of(Some(Place::line(&module.manifest.path, 1))),
             None => Selection::by(RUNNER, "its name ends in `_test.go`"),
         }
     }

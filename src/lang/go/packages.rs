@@ -100,8 +100,7 @@ impl<'a> Packages<'a> {
 
     /// The folder of an imported package, when it belongs to a module of this repository.
     pub fn folder_of(&self, import: &str) -> Option<&'a str> {
-        let folder = std::iter::once(import)
-            .chain(paths::ancestors(import))
+        let folder = paths::upward(import)
             .find_map(|prefix| Some(paths::join(self.module_folders.get(prefix)?, &import[prefix.len()..])))?;
         self.by_folder.get_key_value(&*folder).map(|(folder, _)| *folder)
     }

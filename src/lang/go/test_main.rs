@@ -22,8 +22,7 @@ pub fn guard(main: &Expr<'_>, built_if: Condition) -> Option<Guard> {
     let mut budget = 4 * limits::HELPER_DEPTH;
     let (condition, cause) = passes_over(main, parameters(main.node).next()?, &mut budget)?;
     let reason = Some("TestMain does not run the tests".to_owned());
-    let condition = Some(built_if.and(condition)).filter(|condition| !condition.is_never())?.unless_always();
-    Some(Guard { state: State::Skip, condition, reason, origin: Origin::Config, place: cause.place() })
+    Guard { reason, origin: Origin::Config, ..Guard::new(State::Skip, cause.place()) }.only_if(built_if.and(condition))
 }
 
 /// When a function that has the `*testing.M` as `runner` ends in success without running it, and where.

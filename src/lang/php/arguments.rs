@@ -28,12 +28,8 @@ impl PhpProject<'_> {
         }
         // Before version 10 PHPUnit takes only one path.
         if config.is_none() {
-            let holds_all = |path: &&str| files.iter().all(|file| file == path || paths::below(path, file).is_some());
-            let common = files
-                .first()
-                .into_iter()
-                .flat_map(|first| [*first].into_iter().chain(paths::ancestors(first)))
-                .find(holds_all);
+            let holds_all = |path: &&str| files.iter().all(|file| paths::covers(path, file));
+            let common = files.first().and_then(|first| paths::upward(first).find(holds_all));
             arguments.push(format!("./{}", common.unwrap_or_default()));
         }
         arguments

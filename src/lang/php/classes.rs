@@ -61,7 +61,7 @@ impl<'a> Classes<'a> {
         let is_ours = |file: &&File| file.path.ends_with(".php") && !is_installed(&file.path);
         let files: Vec<_> = sources.snapshot.files().iter().filter(is_ours).collect();
         let mut by_stem = FxHashMap::<_, Vec<_>>::default();
-        files.iter().for_each(|file| by_stem.entry(stem(&file.path)).or_default().push(*file));
+        files.iter().for_each(|file| by_stem.entry(paths::stem(&file.path)).or_default().push(*file));
         Self { sources, files, by_stem, by_declaration: OnceLock::new(), parents: OnceLock::new() }
     }
 
@@ -272,11 +272,6 @@ impl<'a> Lineage<'a> {
         let method = self.classes.iter().filter(is_meant).find_map(|class| class.own_method(&line.method))?;
         Some(Method { name, is_public: line.is_public.unwrap_or(method.is_public), ..method })
     }
-}
-
-/// A file's name up to its first dot.
-pub fn stem(path: &str) -> &str {
-    paths::file_name(path).split('.').next().unwrap_or_default()
 }
 
 /// Whether Composer put it there.

@@ -88,7 +88,7 @@ impl Configs {
         }
         match self.all.iter().find(governs) {
             Some(config) => {
-                let place = Place { file: config.path.clone(), line: 1, column: 1 };
+                let place = Place::line(&config.path, 1);
                 Selection::none("it is in no test suite").because_of(Some(place))
             }
             None if is_installed(path) => Selection::none("it is in an installed package"),
@@ -166,7 +166,7 @@ impl Config {
                 .collect(),
             php_version: attribute("phpVersion")
                 .map(|version| format!("PHP {}{version}", attribute("phpVersionOperator").unwrap_or(">=".into()))),
-            place: Place { file: self.path.clone(), line, column: 1 },
+            place: Place::line(&self.path, line),
         };
         match (outer.last().map(name_of), name_of(element), self.suites.last_mut()) {
             (None, "phpunit", _) => self.bootstrap = attribute("bootstrap").map(|path| paths::join(folder, &path)),
@@ -189,7 +189,7 @@ impl Config {
         let excluded = self.excluded_groups.iter().filter(|group| has(group)).map(|group| format!("--group {group}"));
         let is_left_out = !self.included_groups.is_empty() && !self.included_groups.iter().any(has);
         let terms = excluded.chain(is_left_out.then(|| "--group".to_owned())).chain(entry.php_version.clone());
-        terms.map(Condition::term).fold(Condition::constant(true), Condition::and)
+        Condition::all(terms.map(Condition::term))
     }
 }
 

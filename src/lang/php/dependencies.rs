@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::PhpProject;
-use super::classes::{is_installed, is_test_side, stem};
+use super::classes::{is_installed, is_test_side};
 use crate::lang::{Project, units};
 use crate::model::{FilePath, Graph, Test, Unit};
-use crate::paths;
+use crate::paths::{self, stem};
 use crate::snapshot::File;
 
 /// Files and folders that no test reads.

@@ -9,7 +9,7 @@ use super::scope::{Function, Scope, is_assertion};
 use super::{Collector, PhpProject, record};
 use crate::lang::exits::Exits;
 use crate::lang::{expansion, explicit_ids};
-use crate::model::{Condition, Focus, Guard, Origin, Setting, Silences, State, Suite, Test};
+use crate::model::{Condition, Focus, Guard, Origin, Place, Setting, Silences, State, Suite, Test, is_among};
 use crate::paths;
 use crate::syntax::Node;
 
@@ -77,7 +77,7 @@ impl<'a> Chain<'a> {
 }
 
 pub fn is_modifier(name: &str) -> bool {
-    MODIFIERS.split(' ').any(|known| known == name) || SKIPS.iter().any(|(known, _)| *known == name)
+    is_among(MODIFIERS, name) || SKIPS.iter().any(|(known, _)| *known == name)
 }
 
 /// What a file, a `describe` or a test's own chain says of each test in it.
@@ -213,15 +213,7 @@ impl<'a> Collector<'_, 'a> {
                     let tries = link.arguments().next().and_then(|tries| tries.text().parse::<u64>().ok());
                     marks.retries = Some(Setting { value: tries.unwrap_or(3).saturating_sub(1), origin });
                 }
-                _ => marks.guards.extend(guard(*link).filter(|guard| !guard.1.is_never()).map(
-                    |(state, condition, reason)| Guard {
-                        state,
-                        condition: condition.unless_always(),
-                        reason,
-                        origin,
-                        place,
-                    },
-                )),
+                _ => marks.guards.extend(guard(*link, place).map(|guard| Guard { origin, ..guard })),
             }
         }
     }
@@ -247,7 +239,7 @@ impl<'a> Collector<'_, 'a> {
                 chain.steps().flat_map(|step| [step.node.field("name"), step.node.field("arguments")]).flatten();
             test.body = Some(Node::body(chain.first.arguments().skip(1).chain(words)));
         } else if chain.first.arguments().nth(1).is_none() || chain.first.name == "todo" {
-            marks.guards.push(Guard { state: State::Todo, place: node.place(&script.file.path), ..Guard::default() });
+            marks.guards.push(Guard::new(State::Todo, node.place(&script.file.path)));
         }
         let loops: Vec<_> = node
             .ancestors()
@@ -286,14 +278,13 @@ impl<'a> Collector<'_, 'a> {
     }
 }
 
-/// The state that a link gives, when it does, and why.
-fn guard(link: Call<'_>) -> Option<(State, Condition, Option<String>)> {
+fn guard(link: Call<'_>, place: Place) -> Option<Guard> {
     let (first, second) = (link.arguments().next(), link.arguments().nth(1));
     let is_message = |node: Node<'_>| {
         node.kind().contains("string") || node.operation().is_some_and(|(_, operator, _)| operator == ".")
     };
     let always = Condition::constant(true);
-    Some(match (link.name, first) {
+    let (state, condition, reason) = match (link.name, first) {
         ("todo", _) => (State::Todo, always, first.map(template)),
         ("fails", _) => (State::ExpectedToFail, always, first.map(template)),
         ("skip", Some(condition)) if !is_message(condition) => {
@@ -303,9 +294,10 @@ fn guard(link: Call<'_>) -> Option<(State, Condition, Option<String>)> {
         ("skipOnPhp", Some(version)) => (State::Skip, Condition::term(format!("PHP {}", template(version))), None),
         _ => {
             let terms = SKIPS.iter().find(|(name, _)| *name == link.name)?.1.iter();
-            (State::Skip, terms.map(|term| Condition::term(*term)).reduce(Condition::or)?, None)
+            (State::Skip, Condition::any(terms.map(|term| Condition::term(*term))), None)
         }
-    })
+    };
+    Guard { reason, ..Guard::new(state, place) }.only_if(condition)
 }
 
 /// What a closure returns, when it does nothing else. Any other expression is its own answer.

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::classes::{Class, Lineage, Method, stem};
+use super::classes::{Class, Lineage, Method};
 use super::grammar::{Call, short_name};
 use super::metadata::{Metadata, Provider};
 use super::rows::{Listed, Rows, case_title, print_json};
@@ -11,6 +11,7 @@ use super::{Collector, record};
 use crate::lang::exits::Exits;
 use crate::lang::expansion;
 use crate::model::{Diagnostic, Guard, Origin, Setting, Suite, Test, Uncollected};
+use crate::paths::stem;
 
 /// The methods that run before each test, and so can skip it.
 pub const SET_UP: &[&str] = &["setUpBeforeClass", "setUp", "assertPreConditions"];

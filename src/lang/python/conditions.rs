@@ -81,14 +81,13 @@ impl<'a> Names<'a> {
                 Some(Condition::constant(false))
             }
             (_, Some((Some(left), operator @ ("in" | "not in"), right))) => {
-                let is_in = membership(left, right);
-                Some(if operator == "in" { is_in } else { is_in.negated() })
+                Some(membership(left, right).negated_if(operator == "not in"))
             }
             (_, Some((Some(left), operator @ ("is" | "is not"), right))) if right.kind() == "none" => {
                 let is_mark =
                     |found: &Condition| found.any_of.concat().iter().any(|term| mark_of(&term.text).is_some());
                 let is_there = self.known(code.at(left)).filter(is_mark)?;
-                Some(if operator == "is" { is_there.negated() } else { is_there })
+                Some(is_there.negated_if(operator == "is"))
             }
             _ => None,
         }
@@ -163,10 +162,5 @@ fn membership(item: Node<'_>, group: Node<'_>) -> Condition {
     if !is_sequence(group) {
         return Condition::term(format!("{} in {}", item.print(), group.print()));
     }
-    let equals = |member: Node<'_>| {
-        let mut sides = [item.print(), member.print()];
-        sides.sort();
-        Condition::term(sides.join(" == "))
-    };
-    group.children().map(equals).fold(Condition::constant(false), Condition::or)
+    Condition::any(group.children().map(|member| Condition::equality(&item.print(), &member.print())))
 }

@@ -78,10 +78,6 @@ impl<'a> Flow<'a> for Python<'_, 'a> {
         left.into_iter().fold(self.names.runs_if(function.at(node)), Condition::and)
     }
 
-    fn condition(&self, expression: Node<'a>) -> Condition {
-        expression.condition()
-    }
-
     fn is_function(&self, node: Node<'a>) -> bool {
         matches!(node.kind(), "function_definition" | "lambda")
     }
@@ -96,11 +92,7 @@ impl<'a> Python<'_, 'a> {
             "applymarker" | "add_marker" => {
                 let marks = names.marks_in(code.at(call.positional().next()?));
                 let guard = names.follow(code, || names.guards_of(&marks, Origin::Test).pop())?;
-                return Some(Effect::Guards(
-                    guard.state,
-                    guard.condition.unwrap_or(Condition::constant(true)),
-                    guard.reason,
-                ));
+                return Some(Effect::Guards(guard.state, guard.applies(), guard.reason));
             }
             _ => {}
         }

@@ -16,7 +16,7 @@ impl<'a> Names<'a> {
                 Kind::Wrapper => self.stops(None).of_hook(mark.code),
                 _ => self.guard_of(mark).into_iter().collect(),
             };
-            for guard in own.into_iter().filter_map(|guard| only_if(guard, mark.when.clone())) {
+            for guard in own.into_iter().filter_map(|guard| guard.only_if(mark.when.clone())) {
                 // The condition of `requires("numpy")` is written in terms of its parameters.
                 let by_call = mark.made_by.filter(|_| guard.condition.is_some());
                 let condition = by_call.map(|call| Condition::term(call.node.print())).or(guard.condition);
@@ -40,7 +40,7 @@ impl<'a> Names<'a> {
             _ => return None,
         };
         let guard = Guard { state, reason: self.reason(mark.code, reason_at), ..Guard::default() };
-        only_if(guard, condition.unwrap_or(Condition::constant(true)))
+        guard.only_if(Condition::all(condition))
     }
 
     /// pytest takes any number of conditions, each an expression or its source.
@@ -68,12 +68,6 @@ impl<'a> Names<'a> {
     }
 }
 
-/// `None` when it can then never apply.
-fn only_if(guard: Guard, condition: Condition) -> Option<Guard> {
-    let condition = condition.and(guard.condition.unwrap_or(Condition::constant(true)));
-    (!condition.is_never()).then(|| Guard { condition: condition.unless_always(), ..guard })
-}
-
 /// A guard of shared code as it applies to a test with these marks. When `picks_tests`, the code looks at
 /// each test, and a condition that asks for no mark is taken to be about others.
 pub fn for_marks(guard: &Guard, marks: &[String], picks_tests: bool) -> Option<Guard> {
@@ -86,5 +80,5 @@ pub fn for_marks(guard: &Guard, marks: &[String], picks_tests: bool) -> Option<G
         (is_met && (!picks_tests || of_marks.iter().any(|term| term.holds))).then_some(others)
     });
     let condition = Condition { text: text.clone(), any_of: any_of.collect() };
-    only_if(Guard { condition: None, ..guard.clone() }, condition)
+    Guard { condition: None, ..guard.clone() }.only_if(condition)
 }

@@ -3,7 +3,7 @@
 use super::grammar::is_docstring;
 use super::nodes::{Shapes, is_sequence};
 use crate::lang::checks::{Catch, Code, Pattern};
-use crate::model::Shape;
+use crate::model::{Shape, is_among};
 use crate::syntax::Node;
 
 /// The exceptions that a failed assertion is an instance of.
@@ -219,7 +219,7 @@ fn call(node: Node<'_>) -> Code<'_> {
 
 fn default_tolerance(call: Node<'_>) -> Option<(String, Code<'_>)> {
     let name = call.callee().last_name();
-    let (_, position, keyword, default) = TOLERANCES.iter().find(|known| known.0.split(' ').any(|it| it == name))?;
+    let (_, position, keyword, default) = TOLERANCES.iter().find(|known| is_among(known.0, name))?;
     let is_given = TOLERANCE_KEYWORDS.iter().any(|keyword| call.argument(*position, keyword).is_some());
     (!is_given).then(|| ((*keyword).to_owned(), Code::number(default)))
 }

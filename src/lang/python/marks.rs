@@ -2,7 +2,7 @@
 
 use super::names::{Code, Names, Reach, Value};
 use super::nodes::Shapes;
-use crate::model::Condition;
+use crate::model::{Condition, is_among};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -123,7 +123,7 @@ impl<'a> Names<'a> {
         for item in items.known.into_iter().chain(items.computed) {
             let chosen = item.node.ancestors().next().filter(|parent| parent.kind() == "conditional_expression");
             let when = chosen.and_then(|parent| self.branch(item.at(parent), item.node));
-            self.add_marks(item, &Mark::at(item).only_if(when.unwrap_or(Condition::constant(true))), &mut marks);
+            self.add_marks(item, &Mark::at(item).only_if(Condition::all(when)), &mut marks);
         }
         marks
     }
@@ -182,7 +182,7 @@ impl<'a> Names<'a> {
 
 fn named<'a>(dotted: &str, draft: &Mark<'a>) -> Option<Mark<'a>> {
     let name = dotted.strip_prefix(MARK);
-    let known = DECORATORS.iter().find(|(names, _)| names.split(' ').any(|known| known == dotted));
+    let known = DECORATORS.iter().find(|(names, _)| is_among(names, dotted));
     let kind = known.map(|known| known.1).or(name.map(|_| Kind::Tag))?;
     Some(Mark { kind, name: name.map(str::to_owned), ..draft.clone() })
 }

@@ -302,10 +302,8 @@ fn guard_of_all_rows(parameters: &Parameters<'_>) -> Option<Guard> {
     let mut rows: Vec<_> = skipped.clone().map(|(row, _)| row).collect();
     rows.dedup();
     let empty = || Guard {
-        state: State::Skip,
         reason: Some("got empty parameter set".to_owned()),
-        place: parameters.table.place.clone(),
-        ..Guard::default()
+        ..Guard::new(State::Skip, parameters.table.place.clone())
     };
     (parameters.is_whole && rows.len() == parameters.table.rows.len())
         .then(|| skipped.map(|(_, guard)| guard.clone()).next().unwrap_or_else(empty))

@@ -89,7 +89,7 @@ impl PythonProject<'_> {
         if let Some(ignore) = self.ignores(path).into_iter().find(|ignore| ignore.when.is_always()) {
             return Selection::none("`conftest.py` tells pytest to ignore it").because_of(Some(ignore.place.clone()));
         }
-        let config = settings.file.clone().map(|file| Place { file, line: 1, column: 1 });
+        let config = settings.file.as_ref().map(|file| Place::line(file, 1));
         Selection::by(runner, "its name is that of a test file")
             .because_of(settings.python_files.place.clone().or(config))
     }
@@ -97,7 +97,7 @@ impl PythonProject<'_> {
     /// What must hold for no `conftest.py` to ignore `path`.
     pub(super) fn collected_if(&self, path: &str) -> Condition {
         let conditions = self.ignores(path).into_iter().filter(|ignore| !ignore.when.is_always());
-        conditions.map(|ignore| ignore.when.negated()).fold(Condition::constant(true), Condition::and)
+        Condition::all(conditions.map(|ignore| ignore.when.negated()))
     }
 
     /// pytest heeds `testpaths` only when one of them exists and it is started beside its configuration.
@@ -178,12 +178,12 @@ impl PythonProject<'_> {
 /// `path` or the nearest of its folders that `testpaths` names.
 fn covering<'p>(testpaths: &Words, path: &'p str) -> Option<&'p str> {
     let is_named = |part: &&str| testpaths.words.iter().any(|word| word == part || fast_glob::glob_match(word, part));
-    std::iter::once(path).chain(paths::ancestors(path)).find(is_named)
+    paths::upward(path).find(is_named)
 }
 
 /// Why the walk from `start` never gets to `path`.
 fn excluded(settings: &Settings, start: &str, path: &str) -> Option<Selection> {
-    let mut walked = std::iter::once(path).chain(paths::ancestors(path)).take_while(|part| part.len() > start.len());
+    let mut walked = paths::upward(path).take_while(|part| part.len() > start.len());
     walked.find_map(|part| {
         let (option, words) = if part != path && settings.norecursedirs.match_path(part) {
             ("norecursedirs", &settings.norecursedirs)

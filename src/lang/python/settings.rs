@@ -83,7 +83,7 @@ impl Settings {
             let lines = text.lines().zip(1..).skip_while(|(line, _)| !line.starts_with(&format!("[{section}")));
             let line =
                 lines.into_iter().find(|(line, _)| line.trim_start().starts_with(key)).map_or(1, |found| found.1);
-            Some(Place { file: file?.clone(), line, column: 1 })
+            Some(Place::line(file?, line))
         };
         let words = |key: &str, default: &str| match options.get(key) {
             Some(words) => Words { words: words.clone(), place: place(key) },

@@ -71,7 +71,7 @@ impl<'a> Attributes<'a> {
     pub fn built_if(&self) -> Condition {
         let asked =
             |cfg: &Attribute<'_>| cfg.applies_if.negated().or(predicate(self.outline.tokens(&cfg.rest).all().inner()));
-        self.named("cfg").map(asked).fold(Condition::constant(true), Condition::and)
+        Condition::all(self.named("cfg").map(asked))
     }
 
     /// When the function is a test.
@@ -85,7 +85,7 @@ impl<'a> Attributes<'a> {
             }
             _ => mark.applies_if.clone(),
         });
-        marks.fold(Condition::constant(false), Condition::or)
+        Condition::any(marks)
     }
 
     /// The first string in an attribute, as in `ignore = "slow"` and `should_panic(expected = "empty")`.
@@ -106,9 +106,9 @@ impl<'a> Attribute<'a> {
 fn predicate(run: Run<'_>) -> Condition {
     let parts = || run.rest().inner().arguments().map(predicate);
     match run.head() {
-        "all" => parts().fold(Condition::constant(true), Condition::and),
-        "any" => parts().fold(Condition::constant(false), Condition::or),
-        "not" => parts().fold(Condition::constant(true), Condition::and).negated(),
+        "all" => Condition::all(parts()),
+        "any" => Condition::any(parts()),
+        "not" => Condition::all(parts()).negated(),
         "true" => Condition::constant(true),
         // By convention nobody sets `FALSE`.
         "false" | "FALSE" => Condition::constant(false),
@@ -118,12 +118,7 @@ fn predicate(run: Run<'_>) -> Condition {
 
 /// What is left of a condition when tests are built.
 pub fn in_tests(condition: &Condition) -> Condition {
-    let term = |term: &crate::model::Term| {
-        let plain = if term.text == IN_TESTS { Condition::constant(true) } else { Condition::term(&term.text) };
-        if term.holds { plain } else { plain.negated() }
-    };
-    let all = |terms: &Vec<_>| terms.iter().map(term).fold(Condition::constant(true), Condition::and);
-    condition.any_of.iter().map(all).fold(Condition::constant(false), Condition::or)
+    condition.map_terms(|term| if term == IN_TESTS { Condition::constant(true) } else { Condition::term(term) })
 }
 
 /// Whether code under this condition is built for tests alone.

@@ -133,10 +133,7 @@ fn stored_snapshots(workspace: &Workspace<'_>, path: &str, test: &str) -> Vec<Re
         let last = file.path.strip_suffix(".snap")?.rsplit("__").next()?;
         let text = (last.split('-').next() == Some(name)).then(|| snapshot.text(file).ok())??;
         let content = text.split_once("\n---\n").map_or(&*text, |(_, content)| content);
-        Some(Recording {
-            place: Place { file: file.path.clone(), line: 1, column: 1 },
-            content: Hash::of(content.trim().as_bytes()),
-        })
+        Some(Recording { place: Place::line(&file.path, 1), content: Hash::of(content.trim().as_bytes()) })
     });
     stored.collect()
 }

@@ -152,12 +152,7 @@ impl<'a> Collector<'_, 'a> {
             // A test that ends in an assertion and still has to panic passes by failing.
             if block.is_some_and(ends_in_assertion) && attributes.string(panics).is_none() {
                 let condition = self.settled(&panics.applies_if).unless_always();
-                guards.push(Guard {
-                    state: State::ExpectedToFail,
-                    condition,
-                    place: place(panics.offset),
-                    ..Guard::default()
-                });
+                guards.push(Guard { condition, ..Guard::new(State::ExpectedToFail, place(panics.offset)) });
             }
             reading.assertions += 1;
         }
@@ -230,10 +225,8 @@ fn ignores(attributes: &Attributes<'_>, place: &dyn Fn(u32) -> Place) -> Vec<(Op
             "test_case" if tables::is_ignored(attribute, attributes) => (Some(attribute), None),
             _ => return None,
         };
-        let condition =
-            Some(in_tests(&attribute.applies_if)).filter(|condition| !condition.is_never())?.unless_always();
-        let guard =
-            Guard { state: State::Skip, condition, reason, origin: Origin::Test, place: place(attribute.offset) };
+        let guard = Guard { reason, ..Guard::new(State::Skip, place(attribute.offset)) }
+            .only_if(in_tests(&attribute.applies_if))?;
         Some((row.map(|row| tables::row(row, attributes)), guard))
     };
     attributes.all.iter().filter_map(read).collect()
@@ -291,10 +284,6 @@ impl<'t> Flow<'t> for Body<'_> {
             };
             is_optional.then(|| Condition::term(parent.kind()))
         })
-    }
-
-    fn condition(&self, expression: Node<'t>) -> Condition {
-        expression.condition()
     }
 
     fn is_function(&self, node: Node<'t>) -> bool {

@@ -58,8 +58,7 @@ impl Project for Workspace<'_> {
                 false => Selection::none("no `mod` line leads to it from a crate's root"),
             };
         };
-        let place =
-            |package: &Package<'_>| Some(Place { file: package.manifest.file.path.clone(), line: 1, column: 1 });
+        let place = |package: &Package<'_>| Some(Place::line(&package.manifest.file.path, 1));
         let target = &package.targets[module.target];
         match (target.left_out, self.left_out_by(package)) {
             (Some(reason), _) => Selection::none(reason).because_of(place(package)),

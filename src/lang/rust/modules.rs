@@ -49,7 +49,7 @@ impl<'a> Workspace<'a> {
             order.sort_by_key(|(_, target)| target.left_out.is_some());
             for (index, target) in order {
                 let features = target.features.iter().map(|feature| Condition::term(feature_term(feature)));
-                let built_if = features.fold(Condition::constant(true), Condition::and);
+                let built_if = Condition::all(features);
                 let module = Module { target: index, parent: None, built_if, routes: 1 };
                 let mut waiting =
                     vec![Visit { file: target.file, folder: paths::parent(&target.file.path).to_owned(), module }];
@@ -106,8 +106,7 @@ impl<'a> Workspace<'a> {
         match declared.item.kind {
             ItemKind::ModuleLine => {
                 let (folder, written) = (folder(), declared.paths());
-                let otherwise =
-                    written.iter().fold(Condition::constant(true), |none, (_, one)| none.and(one.negated()));
+                let otherwise = Condition::all(written.iter().map(|(_, one)| one.negated()));
                 let own = paths::join(&folder, declared.plain_name());
                 let file = snapshot.file(&format!("{own}.rs")).or_else(|| snapshot.file(&format!("{own}/mod.rs")));
                 let usual = file.filter(|_| !otherwise.is_never()).map(|file| (file, own, otherwise));

@@ -1,6 +1,7 @@
 //! `#if`: the parts of a file that are compiled only under a condition.
 
 use super::lexer::{Kind, Tokens};
+use crate::lang::directives;
 use crate::limits;
 use crate::model::Condition;
 
@@ -31,7 +32,8 @@ impl Regions {
                 (regions[closed].end, otherwise) = (start, left);
             }
             if keyword != "#endif" && open.len() < limits::HELPER_DEPTH {
-                let own = if keyword == "#else" { Condition::constant(true) } else { condition(rest, 0) };
+                let own =
+                    if keyword == "#else" { Condition::constant(true) } else { directives::condition(rest, term) };
                 let (parent, condition) = (open.last().map(|outer| outer.0), otherwise.clone().and(own.clone()));
                 open.push((regions.len(), otherwise.and(own.negated())));
                 regions.push(Region { start, end: u32::MAX, condition, parent });
@@ -53,33 +55,6 @@ impl Regions {
     }
 }
 
-fn condition(source: &str, depth: usize) -> Condition {
-    let source = source.trim();
-    let joined = |operator, join: fn(Condition, Condition) -> Condition| {
-        let parts = Some(split_outside_parentheses(source, operator)).filter(|parts| parts.len() > 1)?;
-        parts.into_iter().map(|part| condition(part, depth + 1)).reduce(join)
-    };
-    match source {
-        "true" | "false" => Condition::constant(source == "true"),
-        _ if depth > limits::HELPER_DEPTH => Condition::term(source),
-        _ if let Some(whole) = joined("||", Condition::or).or_else(|| joined("&&", Condition::and)) => whole,
-        _ if let Some(operand) = source.strip_prefix('!') => condition(operand, depth + 1).negated(),
-        _ if let Some(inner) = source.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) => {
-            condition(inner, depth + 1)
-        }
-        _ => Condition::term(source.replace(' ', "")),
-    }
-}
-
-fn split_outside_parentheses<'s>(source: &'s str, operator: &str) -> Vec<&'s str> {
-    let (mut parts, mut start, mut depth) = (vec![], 0, 0);
-    for (at, mark) in source.char_indices() {
-        depth += i32::from(mark == '(') - i32::from(mark == ')');
-        if depth == 0 && at >= start && source[at..].starts_with(operator) {
-            parts.push(&source[start..at]);
-            start = at + operator.len();
-        }
-    }
-    parts.push(&source[start..]);
-    parts
+fn term(source: &str) -> Condition {
+    source.parse().map_or_else(|_| Condition::term(source.replace(' ', "")), Condition::constant)
 }

@@ -90,17 +90,15 @@ impl<'t> Expression<'t> {
     }
 
     fn condition(&self) -> Condition {
-        let less = |a: &Self, b: &Self| Condition::term(format!("{} < {}", a.print(), b.print()));
         let logic = match self {
             Self::Prefix("!", operand) => operand.condition().negated(),
             Self::Infix(a, "&&", b) => a.condition().and(b.condition()),
             Self::Infix(a, "||", b) => a.condition().or(b.condition()),
             Self::Infix(a, "==", b) => equality(a.print(), b.print()),
             Self::Infix(a, "!=", b) => equality(a.print(), b.print()).negated(),
-            Self::Infix(a, "<", b) => less(a, b),
-            Self::Infix(a, ">", b) => less(b, a),
-            Self::Infix(a, ">=", b) => less(a, b).negated(),
-            Self::Infix(a, "<=", b) => less(b, a).negated(),
+            Self::Infix(a, operator @ ("<" | ">" | "<=" | ">="), b) => {
+                Condition::order(&a.print(), operator, &b.print())
+            }
             _ => match self.as_node() {
                 Some(node) if is_compound(node) && node.is_parenthesized() => return condition(node),
                 Some(node) if node.kind() == "boolean_literal" => Condition::constant(node.text() == "true"),
@@ -130,14 +128,9 @@ pub fn condition(node: Node<'_>) -> Condition {
 pub fn equality(a: String, b: String) -> Condition {
     match (&*a, &*b) {
         (other, value @ ("true" | "false")) | (value @ ("true" | "false"), other) => {
-            if value == "true" {
-                Condition::term(other)
-            } else {
-                Condition::term(other).negated()
-            }
+            Condition::term(other).negated_if(value == "false")
         }
-        _ if a <= b => Condition::term(format!("{a} == {b}")),
-        _ => Condition::term(format!("{b} == {a}")),
+        _ => Condition::equality(&a, &b),
     }
 }
 

@@ -81,7 +81,7 @@ pub fn is_assertion(call: Call<'_>) -> bool {
 }
 
 fn branch<'t>(parent: Node<'t>, child: Node<'t>) -> Option<Condition> {
-    let holds = || Clause::all_of(parent).iter().map(Clause::condition).fold(Condition::constant(true), Condition::and);
+    let holds = || Condition::all(Clause::all_of(parent).iter().map(Clause::condition));
     match (parent.kind(), child.kind()) {
         ("if_statement" | "guard_statement", "statements" | "if_statement") => {
             let is_otherwise = parent.child_of_kind("else").is_some_and(|keyword| keyword.start() < child.start());

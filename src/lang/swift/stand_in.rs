@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::grammar::GRAMMAR;
 use super::lexer::{Kind, Token, Tokens};
+use crate::model::is_among;
 use crate::syntax::{Refusal, Tree};
 
 /// After these, `()` is a value or a type, and no list of arguments.
@@ -49,8 +50,7 @@ fn is_impossible(tokens: &[Token<'_>], rank: usize) -> bool {
     let (first, second) = (tokens[rank - 1], tokens[rank]);
     let is_name = |token: Token<'_>| {
         let is_plain = token.text.is_ascii() && !token.text.starts_with(['@', '#', '_']);
-        token.kind == Kind::Literal
-            || token.kind == Kind::Word && is_plain && !LEADING_WORDS.split_whitespace().any(|word| word == token.text)
+        token.kind == Kind::Literal || token.kind == Kind::Word && is_plain && !is_among(LEADING_WORDS, token.text)
     };
     let is_member = rank > 1 && tokens[rank - 2].text == ".";
     // A parameter has two names, and a platform its version.

@@ -114,11 +114,7 @@ impl Targets {
             return Selection::none("its test target leaves it out").because_of(Some(place.clone()));
         }
         match self.complete.iter().find(|manifest| paths::below(paths::parent(manifest), path).is_some()) {
-            Some(manifest) => Selection::none("it is in no test target").because_of(Some(Place {
-                file: manifest.clone(),
-                line: 1,
-                column: 1,
-            })),
+            Some(manifest) => Selection::none("it is in no test target").because_of(Some(Place::line(manifest, 1))),
             None if is_installed(path) => Selection::none("it is in an installed package"),
             None if path.trim_end_matches(".swift").split('/').any(is_named_for_tests) => {
                 Selection::by(runner, "it or its folder is named for tests")
@@ -158,7 +154,7 @@ impl Target {
 
     /// The line of the manifest that keeps a file of its folder out of it.
     fn left_out_by(&self, path: &str) -> Option<&Place> {
-        let covers = |listed: &String| listed == path || paths::below(listed, path).is_some();
+        let covers = |listed: &String| paths::covers(listed, path);
         let is_unlisted = !self.sources.is_empty() && !self.sources.iter().any(covers);
         self.excludes
             .iter()

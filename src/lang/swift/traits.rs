@@ -25,14 +25,8 @@ impl Traits {
     /// Adds those of a function or a type, written in its attribute of this name.
     pub fn add<'a>(&mut self, scope: &Scope<'_, 'a>, declaration: Member<'a>, attribute: &str, origin: Origin) {
         let guard = |node: Node<'a>, condition: Condition, reason| {
-            let (place, is_possible) = (node.place(&declaration.source.file.path), !condition.is_never());
-            is_possible.then(|| Guard {
-                state: State::Skip,
-                condition: condition.unless_always(),
-                reason,
-                origin,
-                place,
-            })
+            Guard { reason, origin, ..Guard::new(State::Skip, node.place(&declaration.source.file.path)) }
+                .only_if(condition)
         };
         for available in attributes(declaration.node, "available") {
             self.guards.extend(unavailability(available).and_then(|condition| guard(available, condition, None)));
@@ -78,7 +72,7 @@ fn disabled_if(call: Call<'_>) -> Option<Condition> {
         || call.arguments().into_iter().map(|argument| argument.value).find(|value| value.kind() == "lambda_literal");
     let given = || call.argument("if").or_else(closure).map(condition);
     match call.name {
-        "disabled" => Some(given().unwrap_or(Condition::constant(true))),
+        "disabled" => Some(Condition::all(given())),
         "enabled" => Some(given()?.negated()),
         _ => None,
     }

@@ -1,9 +1,9 @@
 //! Assertions that are written as a chain: `expect(a).not.toBe(b)`, `a.should.equal(b)`, `.should('exist')`.
 
+use super::queries;
 use super::words::{MATCHERS, PROPERTIES, RETRYING};
-use super::{is_among, queries};
 use crate::lang::checks::{Reading, callee_and_arguments, ends_in};
-use crate::model::{Check, Claim, Shape, Value};
+use crate::model::{Check, Claim, Shape, Value, is_among};
 
 /// Functions whose first argument is the subject.
 const OPENERS: &str = "expect expect.soft expectTypeOf should";

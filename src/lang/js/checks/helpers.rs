@@ -4,13 +4,14 @@ use memchr::memmem;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::{is_among, snapshots};
+use super::snapshots;
 use crate::lang::Project;
 use crate::lang::js::JsProject;
 use crate::lang::js::modules::{Module, Modules};
 use crate::lang::js::parse::Dialect;
 use crate::lang::js::resolver::Resolved;
-use crate::model::FilePath;
+use crate::model::{FilePath, is_among};
+use crate::paths::stem;
 use crate::snapshot::File;
 use crate::{limits, paths};
 
@@ -157,8 +158,4 @@ fn import_names(path: &str) -> Vec<&str> {
         "index" => vec!["index", stem(paths::parent(path)), ""],
         name => vec![name],
     }
-}
-
-fn stem(path: &str) -> &str {
-    paths::file_name(path).split('.').next().unwrap_or_default()
 }

@@ -16,7 +16,7 @@ use self::names::Names;
 use super::modules::{Module, Modules};
 use super::{JsProject, ast};
 use crate::lang::checks::{self, Code, Definition, Dialect, Reading, Source, Vocabulary};
-use crate::model::{Detail, FilePath, Test, Value};
+use crate::model::{Detail, FilePath, Test, Value, is_among};
 use crate::syntax::Node;
 
 const HOOKS: &str = "after afterAll afterEach always before beforeAll beforeEach";
@@ -109,8 +109,4 @@ impl<'a> Dialect<'a> for JavaScript<'_, 'a> {
             .or_else(|| queries::method(value, self.context))
             .or_else(|| queries::query(value).filter(|_| !self.is_playwright))
     }
-}
-
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known == word)
 }

@@ -4,11 +4,11 @@ use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
-use super::{helpers, is_among, lower};
+use super::{helpers, lower};
 use crate::lang::checks::{Code, Definition, Source};
 use crate::lang::js::ast;
 use crate::lang::js::modules::{Module, Modules, Target};
-use crate::model::{FilePath, Test, Use, Value};
+use crate::model::{FilePath, Test, Use, Value, is_among};
 use crate::syntax::Node;
 
 /// The name by which the vocabulary knows a module as a whole.

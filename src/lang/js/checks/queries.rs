@@ -1,9 +1,8 @@
 //! Assertions that belong to something else: a query that throws, a request of supertest, a test's context.
 
-use super::is_among;
 use super::words::{ASSERT, CONTEXT, QUERIES};
 use crate::lang::checks::{Reading, callee_and_arguments};
-use crate::model::{Check, Claim, Shape, Value};
+use crate::model::{Check, Claim, Shape, Value, is_among};
 
 const HTTP_METHODS: &str = "del delete get head options patch post put query request supertest";
 

@@ -44,10 +44,10 @@ pub fn stored(sources: Sources<'_>, test: &Test, detail: &Detail) -> Vec<Recordi
         sources.snapshot.file(&paths::join(&paths::join(folder, store), &format!("{name}{suffix}")))
     };
     let mut found = STORES.iter().find_map(store).map_or(vec![], |file| entries_of(sources, file, test));
-    found.extend(own_files(sources.snapshot, test, detail).map(|file| Recording {
-        place: Place { file: file.path.clone(), line: 1, column: 1 },
-        content: Hash::of(file.id.as_bytes()),
-    }));
+    found.extend(
+        own_files(sources.snapshot, test, detail)
+            .map(|file| Recording { place: Place::line(&file.path, 1), content: Hash::of(file.id.as_bytes()) }),
+    );
     found
 }
 
@@ -78,7 +78,7 @@ fn entries_of(sources: Sources<'_>, file: &File, test: &Test) -> Vec<Recording> 
     let from = &entries[entries.partition_point(|entry| *entry.0 < *known)..];
     let ours = from.iter().take_while(|entry| !known.is_empty() && entry.0.starts_with(known));
     let recording = |(_, line, content): &(String, u32, Hash)| Recording {
-        place: Place { file: file.path.clone(), line: *line, column: 1 },
+        place: Place::line(&file.path, *line),
         content: *content,
     };
     ours.filter(|entry| is_ours(&entry.0)).map(recording).collect()

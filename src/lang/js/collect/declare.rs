@@ -200,7 +200,7 @@ impl<'a> Machine<'_, 'a> {
             .then_some(api.runner.without_function);
         let guards =
             exit.map(|place| (State::Skip, place)).into_iter().chain(pending.map(|state| (state, place.clone())));
-        self.registry().scope().guards.extend(guards.map(|(state, place)| Guard { state, place, ..Guard::default() }));
+        self.registry().scope().guards.extend(guards.map(|(state, place)| Guard::new(state, place)));
 
         Test {
             runner: self.registry().runner_name(api.runner),

@@ -15,7 +15,7 @@ impl<'a> Machine<'_, 'a> {
         for mark in &api.marks {
             // A modifier behind a name or a wrapper is blamed on the declaration that uses it.
             let written = mark.written.filter(|written| declaration.node.contains(written.node)).unwrap_or(declaration);
-            self.guard(mark.state, mark.condition.clone().unwrap_or(Condition::constant(true)), None, written);
+            self.guard(mark.state, Condition::all(mark.condition.clone()), None, written);
         }
         if api.is_only {
             self.focus(api, declaration);
@@ -122,7 +122,7 @@ impl<'a> Machine<'_, 'a> {
     /// `test.skip(condition, reason)`, `context.skip(reason)` and the like, for what is running.
     pub(super) fn mark(&mut self, api: &Api<'a>, arguments: &List<'a>, call: Closure<'a>) {
         let depth = self.registry().scope().condition_depth.min(self.conditions.len());
-        let mut condition = self.conditions[depth..].iter().cloned().fold(Condition::constant(true), Condition::and);
+        let mut condition = Condition::all(self.conditions[depth..].iter().cloned());
         let mut arguments = arguments.items.iter().peekable();
         let is_reason =
             |machine: &mut Self, argument| matches!(machine.force(argument), Value::Text(_) | Value::PartialText(_));
@@ -148,23 +148,15 @@ impl<'a> Machine<'_, 'a> {
             condition = condition.and(Condition::term(format!("{method}(…) is called")));
         }
         for mark in &api.marks {
-            let own = mark.condition.clone().unwrap_or(Condition::constant(true));
+            let own = Condition::all(mark.condition.clone());
             self.guard(mark.state, condition.clone().and(own), reason.clone(), call);
         }
     }
 
     fn guard(&mut self, state: State, condition: Condition, reason: Option<String>, written: Closure<'a>) {
-        if !condition.is_never() {
-            let place = self.place(written.node, written.frame);
-            let scope = self.registry().scope();
-            scope.guards.push(Guard {
-                state,
-                condition: condition.unless_always(),
-                reason,
-                origin: scope.origin,
-                place,
-            });
-        }
+        let guard = Guard { reason, ..Guard::new(state, self.place(written.node, written.frame)) };
+        let scope = self.registry().scope();
+        scope.guards.extend(Guard { origin: scope.origin, ..guard }.only_if(condition));
     }
 
     fn focus(&mut self, api: &Api<'a>, written: Closure<'a>) {

@@ -162,7 +162,7 @@ impl<'a> Registry<'a> {
 }
 
 fn all(conditions: &[Condition]) -> Condition {
-    conditions.iter().cloned().fold(Condition::constant(true), Condition::and)
+    Condition::all(conditions.iter().cloned())
 }
 
 /// `if (ready) it('a', fn) else it.skip('a', fn)` is one test with a conditional skip.
@@ -201,10 +201,8 @@ fn merge(first: &mut Declared, mut second: Declared) {
     let mut guards = common.clone();
     for side in [&*first, &second] {
         let when = all(&side.conditions[shared..]);
-        let narrowed = |guard: &Guard| Guard {
-            condition: when.clone().and(all(guard.condition.as_slice())).unless_always(),
-            ..guard.clone()
-        };
+        let narrowed =
+            |guard: &Guard| Guard { condition: when.clone().and(guard.applies()).unless_always(), ..guard.clone() };
         guards.extend(side.test.guards.iter().filter(|guard| !common.contains(guard)).map(narrowed));
     }
     let focus = first.test.focus.take().filter(|_| second.test.focus.is_some());

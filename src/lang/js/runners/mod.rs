@@ -4,7 +4,7 @@ mod tables;
 
 pub use tables::*;
 
-use crate::model::{Silences, State};
+use crate::model::{Silences, State, is_among};
 
 pub struct Runner {
     pub name: &'static str,
@@ -122,8 +122,5 @@ pub fn is_package(specifier: &str) -> bool {
 }
 
 pub fn find(words: Words, name: &str) -> Option<&'static [Effect]> {
-    words
-        .iter()
-        .find(|(names, _)| names.as_bytes().split(|byte| *byte == b' ').any(|word| word == name.as_bytes()))
-        .map(|(_, effects)| *effects)
+    words.iter().find(|(names, _)| is_among(names, name)).map(|(_, effects)| *effects)
 }
