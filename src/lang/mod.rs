@@ -8,6 +8,8 @@ mod expansion;
 pub mod explicit_ids;
 mod go;
 mod js;
+mod memo;
+mod parsed;
 mod php;
 mod python;
 mod recordings;

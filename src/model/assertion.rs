@@ -1,6 +1,6 @@
 //! What a test checks.
 
-use super::{FilePath, Hash, Place, Table, Value};
+use super::{FilePath, Hash, Place, Shape, Table, Value};
 
 /// What the rules must know of one test, read only for tests that changed.
 #[derive(Debug, Default, Clone, PartialEq)]
@@ -20,6 +20,13 @@ pub struct Detail {
     pub literals: Vec<String>,
     /// A limit stopped the reading, so a missing assertion proves nothing.
     pub is_partial: bool,
+}
+
+impl Detail {
+    /// For a test whose code cannot be found.
+    pub fn unknown() -> Self {
+        Self { is_partial: true, ..Self::default() }
+    }
 }
 
 /// Code under test, one import away.
@@ -176,6 +183,11 @@ pub enum Strength {
 impl Claim {
     pub fn new(subject: Value, check: Check, expected: impl IntoIterator<Item = Value>) -> Self {
         Self { subject, check, expected: expected.into_iter().collect(), is_negated: false, is_strict: None }
+    }
+
+    /// That of a statement which fails whenever it is reached.
+    pub fn fails() -> Self {
+        Self::new(Value::new(Shape::Undefined), Check::Fails, [])
     }
 
     pub fn negated_if(self, is_negated: bool) -> Self {

@@ -159,6 +159,11 @@ impl<'t> Node<'t> {
         }
     }
 
+    /// As the key of a map: a string's value, or else its source.
+    pub fn key(self) -> String {
+        self.string().map_or_else(|| self.print(), String::from)
+    }
+
     pub(super) fn slot(self) -> &'t Slot {
         &self.tree.slots[self.index as usize]
     }

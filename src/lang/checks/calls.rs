@@ -86,7 +86,7 @@ impl<'t> Walker<'_, 't> {
 
     fn look_up(&self, call: &Value) -> Option<Reading> {
         let vocabulary = self.dialect.vocabulary();
-        let reading = |claim, is_async| Some(Reading { claims: vec![claim], is_async, is_query: false });
+        let reading = |claim, is_async| Some(Reading::of([claim]).awaited_if(is_async));
         let (callee, arguments) = callee_and_arguments(call);
         let is_opener = |link: &Value| match link.shape() {
             Shape::Call(opener, _) => vocabulary.openers.split_whitespace().any(|name| ends_in(opener, name)),
@@ -104,7 +104,7 @@ impl<'t> Walker<'_, 't> {
             }
         }
         if is_opener(call) {
-            return Some(Reading { claims: vec![], is_async: false, is_query: false });
+            return Some(Reading::of([]));
         }
         let (word, claim) = vocabulary.assertions.read(call).filter(|_| !self.is_under_test(callee))?;
         reading(claim, word.is_async)

@@ -5,6 +5,9 @@ use std::rc::Rc;
 use crate::model::{Shape, Value};
 use crate::syntax::Node;
 
+/// Past this many, the arms of a choice stand side by side, so that the code stays within the limit on nesting.
+const NESTED_ARMS: usize = crate::limits::NESTING / 8;
+
 /// Each `Node` gives a place and the text to show, and is what `Dialect::resolve` gets back.
 #[derive(Clone)]
 pub enum Code<'t> {
@@ -30,10 +33,9 @@ pub enum Code<'t> {
     Block(Vec<Self>),
     /// Declares names. Where assignment declares, as in Python and PHP, use `Assign`.
     Bind(Pattern<'t>, Box<Self>),
-    /// The target is a `Name`, a `List` of targets, or anything else that is written to. Lower `x += 1`
-    /// as `x = x + 1`.
+    /// The target is a `Name`, a `List` of targets, or anything else that is written to.
     Assign(Box<Self>, Box<Self>),
-    /// The condition, both branches, and the condition's node. Also `?:`, `guard`, and each arm of a `switch`.
+    /// The condition, both branches, and the condition's node. Also `?:` and `guard`. See `Code::choice` for a `switch`.
     If(Box<Self>, Box<Self>, Box<Self>, Node<'t>),
     /// Binds each item (of a map: each value) of the second part and runs the third. A `while` ignores its item.
     Loop(Pattern<'t>, Box<Self>, Box<Self>),
@@ -80,7 +82,12 @@ pub enum Pattern<'t> {
     Default(Box<Self>, Box<Code<'t>>),
 }
 
-impl Pattern<'_> {
+impl<'t> Pattern<'t> {
+    /// This parameter, with its default if it has one.
+    pub fn or(self, default: Option<Code<'t>>) -> Self {
+        default.into_iter().fold(self, |pattern, default| Self::Default(Box::new(pattern), Box::new(default)))
+    }
+
     pub(super) fn name(&self) -> Option<&str> {
         match self {
             Self::Name(name) => Some(name),
@@ -96,6 +103,20 @@ impl<'t> Code<'t> {
 
     pub fn literal(shape: Shape) -> Self {
         Self::Literal(Value::new(shape))
+    }
+
+    pub fn boolean(value: bool) -> Self {
+        Self::literal(Shape::Bool(value))
+    }
+
+    /// Something that is only known by how it is written.
+    pub fn opaque(text: impl Into<String>) -> Self {
+        Self::Literal(Value::name(text))
+    }
+
+    /// The word `assert.NAME` of a vocabulary, which no variable can hide.
+    pub fn assertion(name: &str) -> Self {
+        Self::Literal(Value::name("assert").field(name))
     }
 
     pub fn text(text: impl Into<String>) -> Self {
@@ -127,12 +148,86 @@ impl<'t> Code<'t> {
         Self::Operation(operator.to_owned(), operands.into_iter().collect())
     }
 
+    /// `node` as an operator and its operands, for a language whose operators mean what ours do.
+    pub fn operator(node: Node<'t>, lower: impl FnMut(Node<'t>) -> Self) -> Self {
+        let Some((left, operator, right)) = node.operation() else { return Self::other(node, lower) };
+        let operator = match operator {
+            "and" => "&&",
+            "or" => "||",
+            "not" => "!",
+            other => other,
+        };
+        Self::operation(operator, left.into_iter().chain([right]).map(lower))
+    }
+
+    /// As `operator`, for a language in which `==` converts and `===` does not.
+    pub fn loose_operator(node: Node<'t>, lower: impl FnMut(Node<'t>) -> Self) -> Self {
+        match Self::operator(node, lower) {
+            Self::Operation(operator, operands) => match &*operator {
+                "===" => Self::operation("==", operands),
+                "!==" => Self::operation("!=", operands),
+                "==" => Self::operation("~=", operands),
+                "!=" | "<>" => Self::operation("!", [Self::operation("~=", operands)]),
+                _ => Self::Operation(operator, operands),
+            },
+            other => other,
+        }
+    }
+
+    pub fn index(holder: Self, key: Self) -> Self {
+        Self::Index(Box::new(holder), Box::new(key))
+    }
+
+    pub fn bind(pattern: Pattern<'t>, value: Self) -> Self {
+        Self::Bind(pattern, Box::new(value))
+    }
+
+    /// Declares one name.
+    pub fn hold(name: impl Into<String>, value: Self) -> Self {
+        Self::bind(Pattern::Name(name.into()), value)
+    }
+
+    pub fn assign(target: Self, value: Self) -> Self {
+        Self::Assign(Box::new(target), Box::new(value))
+    }
+
+    /// `target += value`, `target++` and their like.
+    pub fn update(target: Self, operator: &str, value: impl IntoIterator<Item = Self>) -> Self {
+        Self::assign(target.clone(), Self::operation(operator, [target].into_iter().chain(value)))
+    }
+
+    pub fn repeat(item: Pattern<'t>, over: Self, body: Self) -> Self {
+        Self::Loop(item, Box::new(over), Box::new(body))
+    }
+
+    pub fn with(context: Self, pattern: Pattern<'t>, body: Self) -> Self {
+        Self::With(Box::new(context), pattern, Box::new(body))
+    }
+
+    pub fn returning(result: Self) -> Self {
+        Self::Return(Box::new(result))
+    }
+
+    pub fn throw(error: Self, at: Node<'t>) -> Self {
+        Self::Throw(Box::new(error), at)
+    }
+
     pub fn function(parameters: Vec<Pattern<'t>>, body: Self, is_async: bool) -> Self {
         Self::Function(Rc::new(Function { parameters, body, is_async }))
     }
 
     pub fn branch(condition: Self, then: Self, otherwise: Self, at: Node<'t>) -> Self {
         Self::If(Box::new(condition), Box::new(then), Box::new(otherwise), at)
+    }
+
+    /// The first of these arms whose condition holds, each with that condition's node, or else `otherwise`.
+    pub fn choice(arms: impl IntoIterator<Item = (Self, Self, Node<'t>)>, otherwise: Self) -> Self {
+        let arms: Vec<_> = arms.into_iter().collect();
+        let branch = |otherwise, (condition, then, at)| Self::branch(condition, then, otherwise, at);
+        if arms.len() > NESTED_ARMS {
+            return Self::Block(arms.into_iter().map(|arm| branch(Self::NOTHING, arm)).chain([otherwise]).collect());
+        }
+        arms.into_iter().rev().fold(otherwise, branch)
     }
 
     /// `finally` runs however the body ends.
@@ -143,7 +238,7 @@ impl<'t> Code<'t> {
     /// For a node that needs no lowering of its own: a leaf is its text, and any other its lowered children.
     pub fn other(node: Node<'t>, lower: impl FnMut(Node<'t>) -> Self) -> Self {
         match node.child(0) {
-            None => Self::Literal(Value::name(node.print())),
+            None => Self::opaque(node.print()),
             Some(_) => Self::operation(node.kind(), node.children().map(lower)),
         }
     }

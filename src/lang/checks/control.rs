@@ -81,7 +81,7 @@ impl<'t> Walker<'_, 't> {
             .is_some_and(|(call, name)| call.file != self.frame.file && !says_it_checks(name));
         let is_incidental = self.context.is_in_callback || is_guard || error.operands("thrown").is_some();
         let purpose = if is_incidental { Purpose::Incidental } else { Purpose::Deliberate };
-        self.record(Claim::new(Value::new(Shape::Undefined), Check::Fails, []), at, purpose);
+        self.record(Claim::fails(), at, purpose);
         self.stop(Flow::Threw)
     }
 

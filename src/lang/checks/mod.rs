@@ -36,6 +36,12 @@ pub enum Definition<'t> {
     Package(String),
 }
 
+impl Definition<'_> {
+    pub fn project(file: &FilePath, name: &str) -> Self {
+        Self::Project(Use { file: file.clone(), name: name.to_owned() })
+    }
+}
+
 /// An assertion that a dialect reads by itself.
 pub struct Reading {
     pub claims: Vec<Claim>,
@@ -43,6 +49,20 @@ pub struct Reading {
     pub is_async: bool,
     /// It counts as `Purpose::Incidental` when its value is used.
     pub is_query: bool,
+}
+
+impl Reading {
+    pub fn of(claims: impl Into<Vec<Claim>>) -> Self {
+        Self { claims: claims.into(), is_async: false, is_query: false }
+    }
+
+    pub fn query(claims: impl Into<Vec<Claim>>) -> Self {
+        Self { is_query: true, ..Self::of(claims) }
+    }
+
+    pub fn awaited_if(self, is_async: bool) -> Self {
+        Self { is_async, ..self }
+    }
 }
 
 pub trait Dialect<'t> {

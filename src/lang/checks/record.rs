@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Reading;
 use super::claims::{simplify, verdict};
 use super::walker::Walker;
-use crate::model::{Assertion, Check, Claim, Defect, Hash, Purpose, Recording, Shape, Value};
+use crate::model::{Assertion, Check, Claim, Defect, Hash, Purpose, Recording, Value};
 use crate::syntax::Node;
 
 /// How far back an assertion may stand and still make the `if` around later ones a formality.
@@ -58,7 +58,7 @@ impl<'t> Walker<'_, 't> {
         let with = |mut claim: Claim| {
             let defect = assertion.defect.or_else(|| (verdict(&claim) == Some(true)).then_some(Defect::Tautology));
             if verdict(&claim) == Some(false) && claim.subject.spelling() == claim.subject.id() {
-                claim = Claim::new(Value::new(Shape::Undefined), Check::Fails, []);
+                claim = Claim::fails();
             }
             Assertion { claim, defect, ..assertion.clone() }
         };

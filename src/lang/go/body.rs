@@ -75,7 +75,7 @@ impl<'a, 'p> Walk<'a, 'p> {
             return;
         }
         self.entered.push(body);
-        let is_own = self.tests[route.test].function == Some(function.node.handle(&function.source.file.path));
+        let is_own = self.tests[route.test].function == Some(function.node.handle(function.source.path()));
         let mut exits: Vec<(Node<'a>, Condition)> = vec![];
         let (mut checks, mut checks_of_results) = (0, 0);
         let mut followed = FxHashSet::default();
@@ -140,7 +140,7 @@ impl<'a, 'p> Walk<'a, 'p> {
     /// The build constraint of `code`, where that of `user` does not settle it.
     pub fn built_if(&self, code: &Expr<'_>, user: &Expr<'_>) -> Condition {
         let [needed, given] =
-            [code, user].map(|expr| self.packages.constraint(expr.source.outline, &expr.source.file.path));
+            [code, user].map(|expr| self.packages.constraint(expr.source.outline, expr.source.path()));
         needed.beyond(&given)
     }
 
@@ -290,7 +290,7 @@ fn describe_function(test: &mut Test, function: &Expr<'_>) {
     let body = function.node.field("body");
     test.body = Some(Node::body(body));
     test.has_empty_body = body.is_none_or(|body| statements(body).next().is_none());
-    test.function = Some(function.node.handle(&function.source.file.path));
+    test.function = Some(function.node.handle(function.source.path()));
 }
 
 pub fn calls<'a>(within: &Expr<'a>) -> impl Iterator<Item = Expr<'a>> {

@@ -8,7 +8,7 @@ use super::packages::Packages;
 use super::values::Expr;
 use super::vocabulary::{Call, classify};
 use crate::lang::checks::{self, Code, Definition, Dialect, Fixed, Source, Vocabulary, Word, Words, unranked, word};
-use crate::model::{Check, Claim, Detail, FilePath, Place, Purpose, Shape, Test, Use, Value};
+use crate::model::{Check, Claim, Detail, FilePath, Place, Purpose, Shape, Test, Value};
 use crate::paths;
 use crate::syntax::Node;
 
@@ -103,9 +103,8 @@ pub fn detail(packages: &Packages<'_>, test: &Test) -> Option<Detail> {
     let output = expected_output(function.node).filter(|_| test.title.starts_with("Example"));
     let mut code = Lower(root).code(function.node);
     if let Some(output) = &output {
-        let check =
-            Code::Literal(Value::name("assert").field(if output.is_ordered { "Equal" } else { "ElementsMatch" }));
-        let sides = vec![Code::text(&output.text), Code::Literal(Value::name("output"))];
+        let check = Code::assertion(if output.is_ordered { "Equal" } else { "ElementsMatch" });
+        let sides = vec![Code::text(&output.text), Code::opaque("output")];
         let parts = vec![code.call(vec![], function.node), check.call(sides, function.node.field("name")?)];
         code = Code::function(vec![], Code::Block(parts), false);
     }
@@ -171,7 +170,7 @@ impl<'a> Names<'a, '_> {
     fn helper(&self, name: &Expr<'a>) -> Option<Definition<'a>> {
         let call = name.node.parent().filter(|_| name.node.field_name() == "function").map(|call| name.at(call));
         let value = match name.functions(call.is_some_and(|call| call.passes_testing())).into_iter().next() {
-            Some(function) if is_tested_by(&function.source.file.path, self.test_file) => return None,
+            Some(function) if is_tested_by(function.source.path(), self.test_file) => return None,
             Some(function) => function,
             None => {
                 let binder = name.binder().filter(|binder| !binder.is_reassigned())?;
@@ -190,8 +189,7 @@ impl<'a> Names<'a, '_> {
     }
 
     fn under_test(&self, folder: &str, name: &str) -> Option<Definition<'a>> {
-        let (source, _) = self.packages.product_names(folder)?.binders.get(name)?.first()?;
-        Some(Definition::Project(Use { file: source.file.path.clone(), name: name.to_owned() }))
+        Some(Definition::project(self.packages.product_names(folder)?.binders.get(name)?.first()?.path(), name))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::body::{Walk, calls};
 use super::outline::{parameters, receiver_type};
-use super::packages::{Packages, Source};
+use super::packages::{Binder, Packages, Source};
 use super::suites::{name, suite_type};
 use super::values::{Expr, last_name};
 use super::vocabulary::{Call, classify};
@@ -32,7 +32,7 @@ pub fn collect<'a>(packages: &'a Packages<'_>, source: Source<'a>, path: &FilePa
         title: name(function).to_owned(),
         span: function.node.span(),
         explicit_ids: explicit_ids::in_comments(&function.node.comments_above()),
-        declaration: function.node.handle(&source.file.path),
+        declaration: function.node.handle(source.path()),
         ..template.clone()
     };
     for function in root.node.children().map(|node| root.at(node)) {
@@ -71,11 +71,11 @@ fn uncollected(tests: Vec<Test>, reason: &str, cause: Option<Place>) -> impl Ite
 }
 
 fn main_guards(packages: &Packages<'_>, root: &Expr<'_>, built_if: &Condition) -> Vec<Guard> {
-    let names = packages.test_names(paths::parent(&root.source.file.path));
+    let names = packages.test_names(paths::parent(root.source.path()));
     let binders = names.and_then(|names| names.binders.get("TestMain")).into_iter().flatten();
-    let guard = |(source, binder): &(Source<'_>, Node<'_>)| {
-        let main = binder.parent().filter(|function| test_main::is_test_main(*function))?;
-        let needed = packages.constraint(source.outline, &source.file.path).beyond(built_if);
+    let guard = |Binder { source, node }: &Binder<'_>| {
+        let main = node.parent().filter(|function| test_main::is_test_main(*function))?;
+        let needed = packages.constraint(source.outline, source.path()).beyond(built_if);
         test_main::guard(&Expr::new(packages, *source, main), needed)
     };
     binders.filter_map(guard).collect()
@@ -107,7 +107,7 @@ fn verdict(packages: &Packages<'_>, function: &Expr<'_>) -> Option<Result<(), &'
 
 /// Whether any test file of the package names this function again, as it would a helper.
 fn is_used(packages: &Packages<'_>, function: &Expr<'_>) -> bool {
-    packages.is_mentioned(paths::parent(&function.source.file.path), name(function))
+    packages.is_mentioned(paths::parent(function.source.path()), name(function))
 }
 
 /// The methods of suites that read like tests but that no `suite.Run` starts.
@@ -119,7 +119,7 @@ fn idle_suite_methods<'a>(packages: &'a Packages<'_>, root: &Expr<'a>) -> Vec<(E
         let types = calls(&root).filter(|call| classify(call) == Call::Suite).filter_map(|call| suite_type(&call));
         types.flat_map(|written| written.with_embedded()).map(|written| written.node.text().to_owned()).collect()
     };
-    let folder = paths::parent(&root.source.file.path);
+    let folder = paths::parent(root.source.path());
     let reason = |method: &Expr<'_>| match name(method) {
         test if test.starts_with("Test") => (!packages.runs_suite(folder, receiver_type(method.node)?.text(), run_in))
             .then_some("no `suite.Run` starts its suite"),

@@ -4,7 +4,7 @@ use super::outline::{arguments, items, method_call, parameters, selection, state
 use super::values::Expr;
 use super::vocabulary::{Call, classify};
 use crate::lang::checks::{Code, Pattern};
-use crate::model::{Shape, Value};
+use crate::model::Shape;
 use crate::syntax::Node;
 
 /// Conversions, which change nothing that a check is about.
@@ -22,11 +22,11 @@ impl<'a> Lower<'a> {
         match node.kind() {
             "identifier" => Code::name(node),
             "nil" => Code::literal(Shape::Null),
-            "true" | "false" => Code::literal(Shape::Bool(node.kind() == "true")),
+            "true" | "false" => Code::boolean(node.kind() == "true"),
             "int_literal" | "float_literal" => Code::number(node.text()),
             "interpreted_string_literal" | "raw_string_literal" => Code::text(node.string().unwrap_or_default()),
             "selector_expression" => field("operand").field(node.field("field").map_or("", Node::text), node),
-            "index_expression" => Code::Index(Box::new(field("operand")), Box::new(field("index"))),
+            "index_expression" => Code::index(field("operand"), field("index")),
             "call_expression" => self.call(node),
             "type_conversion_expression" if !self.0.at(node).callees().is_empty() => {
                 Code::Name(node.text().split('[').next().unwrap_or("").to_owned(), node.field("type").unwrap_or(node))
@@ -50,16 +50,13 @@ impl<'a> Lower<'a> {
                 // Of several results the first stands for all.
                 let mut results: Vec<_> = items(node.child(0)).map(|result| self.code(result)).collect();
                 results.reverse();
-                Code::Return(Box::new(Code::Block(results)))
+                Code::returning(Code::Block(results))
             }
             "break_statement" if !breaks_loop(node) => Code::NOTHING,
             "break_statement" | "continue_statement" => Code::Leave,
-            "inc_statement" | "dec_statement" => {
-                let target = self.optional(node.child(0));
-                Code::Assign(Box::new(target.clone()), Box::new(Code::operation(node.kind(), [target])))
-            }
+            "inc_statement" | "dec_statement" => Code::update(self.optional(node.child(0)), node.kind(), []),
             "type_declaration" => Code::NOTHING,
-            kind if kind.ends_with("_type") => Code::Literal(Value::name(node.print())),
+            kind if kind.ends_with("_type") => Code::opaque(node.print()),
             _ => Code::other(node, |child| self.code(child)),
         }
     }
@@ -118,7 +115,7 @@ impl<'a> Lower<'a> {
             _ => false,
         };
         if is_shared {
-            out.push(Code::Bind(Pattern::Name("_".into()), Box::new(self.code(values[0]))));
+            out.push(Code::hold("_", self.code(values[0])));
         }
         for (position, &target) in targets.iter().enumerate() {
             let result = Code::Name("_".into(), target);
@@ -130,13 +127,10 @@ impl<'a> Lower<'a> {
                 None => Code::operation("zero", [Code::text(target.text())]),
             };
             out.push(match node.field("operator").map(Node::text) {
-                None => Code::Bind(pattern(Some(target)), Box::new(value)),
-                _ if target.text() == "_" => Code::Bind(Pattern::Ignored, Box::new(value)),
-                Some("=") => Code::Assign(Box::new(self.code(target)), Box::new(value)),
-                Some(operator) => {
-                    let value = Code::operation(operator.trim_end_matches('='), [self.code(target), value]);
-                    Code::Assign(Box::new(self.code(target)), Box::new(value))
-                }
+                None => Code::bind(pattern(Some(target)), value),
+                _ if target.text() == "_" => Code::bind(Pattern::Ignored, value),
+                Some("=") => Code::assign(self.code(target), value),
+                Some(operator) => Code::update(self.code(target), operator.trim_end_matches('='), [value]),
             });
         }
     }
@@ -153,10 +147,7 @@ impl<'a> Lower<'a> {
                     Code::operation("!", [self.code(left)])
                 }
             }
-            Some((left, operator, right)) => {
-                Code::operation(operator, left.into_iter().chain([right]).map(|side| self.code(side)))
-            }
-            None => Code::other(node, |child| self.code(child)),
+            _ => Code::operator(node, |side| self.code(side)),
         }
     }
 
@@ -164,28 +155,25 @@ impl<'a> Lower<'a> {
         if node.child(0).is_none_or(|first| first.kind() != "keyed_element") {
             return Code::List(node.children().map(|item| self.code(item)).collect(), node);
         }
-        let entry = |pair: Node<'a>| {
-            let key = pair.field("key")?;
-            Some((key.string().map_or_else(|| key.print(), Into::into), self.optional(pair.field("value"))))
-        };
+        let entry = |pair: Node<'a>| Some((pair.field("key")?.key(), self.optional(pair.field("value"))));
         Code::Record(node.children().filter_map(entry).collect(), node)
     }
 
     fn call(&self, node: Node<'a>) -> Code<'a> {
         let (call, Some(function)) = (self.0.at(node), node.field("function")) else { return Code::NOTHING };
         let given = |skipped| arguments(node).skip(skipped).map(|argument| self.code(argument)).collect::<Vec<_>>();
-        let word = |name: &str| Code::Literal(Value::name("assert").field(name));
+
         match (classify(&call), selection(function), arguments(node).count()) {
-            (Call::Failure, ..) => word("Fail").call(vec![], node),
+            (Call::Failure, ..) => Code::assertion("Fail").call(vec![], node),
             (Call::Assertion(name, skipped), receiver, _) => {
                 let name = name.strip_suffix('f').filter(|_| !name.ends_with("Of")).unwrap_or(name);
                 let mock = receiver
                     .filter(|_| name.starts_with("Assert") && name != "Assert")
                     .map(|(mock, _)| self.code(mock));
-                word(name).call(mock.into_iter().chain(given(skipped)).collect(), node)
+                Code::assertion(name).call(mock.into_iter().chain(given(skipped)).collect(), node)
             }
             (Call::Skip, ..) => Code::NOTHING,
-            (_, None, 1) if function.text() == "panic" => Code::Throw(Box::new(Code::Block(given(0))), node),
+            (_, None, 1) if function.text() == "panic" => Code::throw(Code::Block(given(0)), node),
             (_, None, 1) if CONVERSIONS.contains(&function.text()) => self.optional(arguments(node).next()),
             // An error and its message are one subject.
             (_, Some((error, "Error")), 0) => self.code(error),
@@ -217,33 +205,30 @@ impl<'a> Lower<'a> {
     }
 
     fn cases(&self, node: Node<'a>) -> Code<'a> {
-        let body = |case: Node<'a>| self.block(statements(case), vec![]);
-        let default = node.child_of_kind("default_case").map_or(Code::NOTHING, body);
-        let cases: Vec<_> =
-            node.children().filter(|case| case.kind().ends_with("_case") && case.kind() != "default_case").collect();
-        if cases.len() > crate::limits::NESTING / 8 {
-            return Code::operation("switch", cases.into_iter().map(body).chain([default]));
-        }
+        let default =
+            node.child_of_kind("default_case").map_or(Code::NOTHING, |case| self.block(statements(case), vec![]));
+        let cases = node.children().filter(|case| case.kind().ends_with("_case") && case.kind() != "default_case");
         let option = |value: Node<'a>| match (node.field("value"), node.kind()) {
             (Some(subject), "type_switch_statement") => {
-                Code::operation("instanceof", [self.code(subject), Code::Literal(Value::name(value.print()))])
+                Code::operation("instanceof", [self.code(subject), Code::opaque(value.print())])
             }
             (Some(subject), _) => Code::operation("==", [self.code(subject), self.code(value)]),
             // How long a `select` waits is no part of what it checks.
-            (None, "select_statement") if value.text().contains("time.After") => Code::Literal(Value::name("timeout")),
+            (None, "select_statement") if value.text().contains("time.After") => Code::opaque("timeout"),
             (None, _) => {
                 self.code(value.field("right").filter(|_| value.kind() == "receive_statement").unwrap_or(value))
             }
         };
-        cases.into_iter().rev().fold(default, |otherwise, case| {
+        let arm = |case: Node<'a>| {
             let heads =
                 || case.children().filter(|head| head.kind() != "statement_list").flat_map(|head| items(Some(head)));
             let condition =
                 heads().take(crate::limits::HELPER_DEPTH).map(option).reduce(|a, b| Code::operation("||", [a, b]));
             let received = case.field("communication").filter(|head| head.field("left").is_some());
             let then = self.block(received.into_iter().chain(statements(case)), vec![]);
-            Code::branch(condition.unwrap_or(Code::NOTHING), then, otherwise, heads().next().unwrap_or(case))
-        })
+            (condition.unwrap_or(Code::NOTHING), then, heads().next().unwrap_or(case))
+        };
+        Code::choice(cases.map(arm), default)
     }
 
     fn repeat(&self, node: Node<'a>) -> Code<'a> {
@@ -253,17 +238,16 @@ impl<'a> Lower<'a> {
             let clause = head.filter(|head| head.kind() == "for_clause");
             let update = clause.and_then(|clause| clause.field("update"));
             let condition = self.optional(clause.map_or(head, |clause| clause.field("condition")));
-            let turns =
-                Code::Loop(Pattern::List(vec![]), Box::new(condition), Box::new(self.block(update, vec![body])));
+            let turns = Code::repeat(Pattern::List(vec![]), condition, self.block(update, vec![body]));
             return self.block(clause.and_then(|clause| clause.field("initializer")), vec![turns]);
         };
         let mut names = items(clause.field("left"));
         let (key, value) = (names.next(), names.next());
-        let key = Code::Bind(pattern(key), Box::new(Code::operation("key", [])));
-        Code::Loop(
+        let key = Code::bind(pattern(key), Code::operation("key", []));
+        Code::repeat(
             value.map_or(Pattern::List(vec![]), |value| pattern(Some(value))),
-            Box::new(self.optional(clause.field("right"))),
-            Box::new(Code::Block(vec![key, body])),
+            self.optional(clause.field("right")),
+            Code::Block(vec![key, body]),
         )
     }
 }

@@ -77,7 +77,7 @@ impl Project for Packages<'_> {
     }
 
     fn detail(&self, test: &Test) -> Detail {
-        checks::detail(self, test).unwrap_or_default()
+        checks::detail(self, test).unwrap_or_else(Detail::unknown)
     }
 
     fn helper_users(&self, changed: &[FilePath]) -> Vec<FilePath> {

@@ -62,6 +62,12 @@ struct Locals {
     assigned: FxHashMap<u64, Vec<u32>>,
 }
 
+impl AsRef<Tree> for Outline {
+    fn as_ref(&self) -> &Tree {
+        &self.tree
+    }
+}
+
 impl Outline {
     pub fn of(text: String) -> Result<Self, Refusal> {
         let tree = grammar::parse(text)?;

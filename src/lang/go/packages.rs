@@ -8,25 +8,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::constraints;
 use super::outline::{Names, Outline};
 use crate::lang::Sources;
+use crate::lang::parsed::{Located, Parsed};
 use crate::model::Condition;
 use crate::paths;
 use crate::snapshot::File;
 use crate::syntax::Node;
 
-#[derive(Clone, Copy)]
-pub struct Source<'a> {
-    pub file: &'a File,
-    pub outline: &'a Outline,
-}
-
-impl<'a> Source<'a> {
-    pub fn root(self) -> Node<'a> {
-        self.outline.tree.root()
-    }
-}
+pub type Source<'a> = Parsed<'a, Outline>;
 
 /// The identifier of a top-level declaration.
-pub type Binder<'a> = (Source<'a>, Node<'a>);
+pub type Binder<'a> = Located<'a, Outline>;
 
 pub struct Module<'a> {
     pub manifest: &'a File,
@@ -82,7 +73,10 @@ impl<'a> Packages<'a> {
         Self { sources, modules, module_folders: module_folders.into_iter().collect(), by_folder }
     }
 
-    pub fn source<'s>(&'s self, file: &'s File) -> Result<Source<'s>, &'s str> {
+    pub fn source<'s>(&self, file: &'s File) -> Result<Source<'s>, &'s str>
+    where
+        'a: 's,
+    {
         Ok(Source { file, outline: self.sources.outline(file, 0, Outline::of)? })
     }
 
@@ -135,7 +129,7 @@ impl<'a> Packages<'a> {
         let is_use =
             |node: &Node<'_>| matches!(node.kind(), "identifier" | "field_identifier") && node.field_name() != "name";
         self.package(folder).is_some_and(|package| {
-            let nodes = self.test_sources(package).flat_map(|source| source.outline.tree.root().descendants());
+            let nodes = self.test_sources(package).flat_map(|source| source.root().descendants());
             package.mentioned.get_or_init(|| nodes.filter(is_use).map(Node::text).collect()).contains(name)
         })
     }
@@ -148,8 +142,7 @@ impl<'a> Packages<'a> {
     }
 
     fn test_sources(&self, package: &Package<'a>) -> impl Iterator<Item = Source<'a>> {
-        let source = |file: &&'a File| Some(Source { file, outline: self.sources.outline(file, 0, Outline::of).ok()? });
-        package.tests.iter().filter_map(source)
+        package.tests.iter().filter_map(|file| self.source(file).ok())
     }
 
     pub fn is_support(&self, file: &File) -> bool {
@@ -167,10 +160,7 @@ impl<'a> Packages<'a> {
         files: &[&'a File],
         is_wanted: impl Fn(&File) -> bool,
     ) -> &'s Names<Binder<'a>> {
-        let source = |file: &'a File| {
-            let outline = is_wanted(file).then(|| self.sources.outline(file, 0, Outline::of).ok())??;
-            Some(Source { file, outline })
-        };
+        let source = |file: &'a File| is_wanted(file).then(|| self.source(file).ok())?;
         // Threads that need one package share out its files, instead of waiting for the first of them.
         while index.names.get().is_none()
             && let Some(file) = files.get(index.next.fetch_add(1, Ordering::Relaxed))
@@ -183,7 +173,7 @@ impl<'a> Packages<'a> {
                 let own = &source.outline.names;
                 for (all, own) in [(&mut names.binders, &own.binders), (&mut names.methods, &own.methods)] {
                     for (name, indexes) in own {
-                        let binders = indexes.iter().map(|index| (source, source.outline.tree.node(*index)));
+                        let binders = indexes.iter().map(|index| source.located(*index));
                         all.entry(name.clone()).or_insert_with(Vec::new).extend(binders);
                     }
                 }

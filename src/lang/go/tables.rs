@@ -43,7 +43,7 @@ impl<'a> Rows<'a> {
 
     /// Tells this table from all others.
     pub fn key(&self) -> (&'a str, u32) {
-        (&self.literal.source.file.path, self.literal.node.index())
+        (self.literal.source.path(), self.literal.node.index())
     }
 
     pub fn table(&self) -> Arc<Table> {

@@ -75,7 +75,7 @@ impl<'a> Expr<'a> {
     }
 
     pub fn place(&self) -> Place {
-        self.node.place(&self.source.file.path)
+        self.node.place(self.source.path())
     }
 
     pub fn binding(self, binder: Node<'a>, value: Self) -> Self {
@@ -132,7 +132,7 @@ impl<'a> Expr<'a> {
             if is_read && (found.is_empty() || (is_method && among == Among::Tests) || (is_method && !is_test)) {
                 let all = self.packages.find(paths::parent(&file.path), among, name, is_method).iter();
                 found.extend(self.wrap(
-                    all.filter(|(other, _)| other.outline.package == outline.package && other.file.path != file.path),
+                    all.filter(|other| other.source.outline.package == outline.package && *other.path() != file.path),
                 ));
             }
         }
@@ -140,7 +140,7 @@ impl<'a> Expr<'a> {
     }
 
     fn wrap(&self, binders: impl Iterator<Item = &'a Binder<'a>>) -> Vec<Self> {
-        binders.map(|(source, node)| Self::new(self.packages, *source, *node)).collect()
+        binders.map(|binder| Self::new(self.packages, binder.source, binder.node)).collect()
     }
 
     /// The declaration that this binder is a name of, and which of its names it is.

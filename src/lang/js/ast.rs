@@ -98,6 +98,12 @@ pub fn property(entry: Node<'_>) -> Option<(Cow<'_, str>, Node<'_>)> {
     }
 }
 
+/// The pattern of a regular expression, after `(?i)` if it ignores case.
+pub fn regex(literal: Node<'_>) -> String {
+    let ignores_case = literal.field("flags").is_some_and(|flags| flags.text().contains('i'));
+    [if ignores_case { "(?i)" } else { "" }, literal.field("pattern").map_or("", Node::text)].concat()
+}
+
 pub fn number_value(node: Node<'_>) -> Option<f64> {
     (node.kind() == "number").then(|| number(node.text())).flatten()
 }

@@ -12,7 +12,8 @@ use super::parse::Dialect;
 use super::resolver::{Resolved, Resolver};
 use super::scopes::{Access, Declaration};
 use crate::lang::Sources;
-use crate::model::{FilePath, Handle};
+use crate::lang::parsed::Parsed;
+use crate::model::Handle;
 use crate::paths;
 use crate::snapshot::File;
 use crate::syntax::Node;
@@ -28,21 +29,9 @@ pub struct Modules<'a> {
     pub(super) aliases: OnceLock<Vec<Alias>>,
 }
 
-#[derive(Clone, Copy)]
-pub struct Module<'a> {
-    pub file: &'a File,
-    pub outline: &'a Outline,
-}
+pub type Module<'a> = Parsed<'a, Outline>;
 
 impl<'a> Module<'a> {
-    pub fn path(self) -> &'a FilePath {
-        &self.file.path
-    }
-
-    pub fn node(self, index: u32) -> Node<'a> {
-        self.outline.tree.node(index)
-    }
-
     /// The declaration that an identifier refers to, or `None` for a global.
     pub fn declaration(self, identifier: Node<'a>) -> Option<Declaration<'a>> {
         self.outline.scopes.binder(identifier).map(Declaration::of)

@@ -35,6 +35,12 @@ pub struct Exports {
     pub globals: FxHashMap<String, u32>,
 }
 
+impl AsRef<Tree> for Outline {
+    fn as_ref(&self) -> &Tree {
+        &self.tree
+    }
+}
+
 impl Outline {
     pub fn of(dialect: Dialect, text: String) -> Result<Self, Refusal> {
         let tree = parse(dialect, text)?;

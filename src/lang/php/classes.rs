@@ -9,6 +9,7 @@ use super::glance::Glance;
 use super::grammar::{short_name, template};
 use super::outline::{self, Adaptation, Member, Outline};
 use crate::lang::Sources;
+use crate::lang::parsed::{Located, Parsed};
 use crate::paths;
 use crate::snapshot::File;
 use crate::syntax::Node;
@@ -16,11 +17,7 @@ use crate::syntax::Node;
 /// The classes and traits that one class may be made of.
 const MAX_LINEAGE: usize = 256;
 
-#[derive(Clone, Copy)]
-pub struct Script<'a> {
-    pub file: &'a File,
-    pub outline: &'a Outline,
-}
+pub type Script<'a> = Parsed<'a, Outline>;
 
 #[derive(Clone, Copy)]
 pub struct Class<'a> {
@@ -68,6 +65,11 @@ impl<'a> Classes<'a> {
     pub fn script(&self, path: &str) -> Result<Script<'a>, &'a str> {
         let file = self.sources.snapshot.file(path).ok_or("it belongs to another snapshot")?;
         Ok(Script { file, outline: self.sources.outline(file, 0, Outline::of)? })
+    }
+
+    /// The PHP files among `files` that can be read.
+    pub fn scripts(&self, files: impl Iterator<Item = &'a File>) -> impl Iterator<Item = Script<'a>> {
+        files.filter(|file| file.path.ends_with(".php")).filter_map(|file| self.script(&file.path).ok())
     }
 
     /// The files that an autoloader may try for a class, the likeliest first. None is read.
@@ -142,9 +144,8 @@ impl<'a> Classes<'a> {
             for name in class.declared.parent.iter().chain(class.declared.traits.iter().rev()) {
                 let found = self.find_base(name, class.script);
                 let files =
-                    found.map_or_else(|| self.files_of(name, &class.script.file.path), |found| vec![found.script.file]);
-                let is_broken =
-                    |file: &&File| !self.script(&file.path).is_ok_and(|script| script.outline.tree.errors().is_empty());
+                    found.map_or_else(|| self.files_of(name, class.script.path()), |found| vec![found.script.file]);
+                let is_broken = |file: &&File| self.script(&file.path).ok().is_none_or(Script::is_broken);
                 lineage.broken = lineage.broken.or(files.first().copied().filter(is_broken));
                 if found.is_none() && class.declared.parent.as_ref() == Some(name) {
                     lineage.outside_parent = Some(name);
@@ -157,10 +158,6 @@ impl<'a> Classes<'a> {
 }
 
 impl<'a> Script<'a> {
-    pub fn node(self, index: u32) -> Node<'a> {
-        self.outline.tree.node(index)
-    }
-
     pub fn classes(self) -> impl Iterator<Item = Class<'a>> {
         self.outline.classes.iter().map(move |declared| Class { script: self, declared })
     }
@@ -238,8 +235,8 @@ impl<'a> Lineage<'a> {
     }
 
     /// The value of a constant, or of a property when `name` has its `$`.
-    pub fn value(&self, name: &str) -> Option<(Class<'a>, Node<'a>)> {
-        self.classes.iter().find_map(|class| Some((*class, class.script.node(*class.declared.values.get(name)?))))
+    pub fn value(&self, name: &str) -> Option<Located<'a, Outline>> {
+        self.classes.iter().find_map(|class| Some(class.script.located(*class.declared.values.get(name)?)))
     }
 
     fn method_among(&self, classes: &[Class<'a>], name: &str) -> Option<Method<'a>> {

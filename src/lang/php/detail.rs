@@ -10,7 +10,7 @@ use super::phpunit::{SET_UP, TEAR_DOWN};
 use super::scope::{Function, Scope};
 use super::vocabulary::{self, VOCABULARY};
 use crate::lang::checks::{self, Definition, Dialect, Reading, Source, Vocabulary};
-use crate::model::{Detail, FilePath, Origin, Shape, Test, Use, Value};
+use crate::model::{Detail, FilePath, Origin, Shape, Test, Value};
 use crate::syntax::Node;
 
 impl<'a> PhpProject<'a> {
@@ -24,7 +24,7 @@ impl<'a> PhpProject<'a> {
                 let hooks = blocks
                     .flat_map(Chain::all_in)
                     .filter(|chain| matches!(chain.first.name, "beforeEach" | "afterEach"));
-                let hooks: Vec<_> = hooks.filter_map(|hook| Some(Function { script, node: hook.closure()? })).collect();
+                let hooks: Vec<_> = hooks.filter_map(|hook| Some(script.at(hook.closure()?))).collect();
                 (scope, Lowering(script).pest_test(&chain), hooks)
             }
             None => {
@@ -51,19 +51,15 @@ impl<'a> PhpProject<'a> {
 }
 
 fn lowered(function: Function<'_>) -> Source<'_> {
-    Source { file: function.script.file.path.clone(), code: Lowering(function.script).lower(function.node) }
+    Source { file: function.path().clone(), code: Lowering(function.source).lower(function.node) }
 }
 
 impl<'a> Scope<'_, 'a> {
     /// A class of the code under test, by the name that is written at a node.
     fn under_test(&self, script: Script<'a>, at: Node<'a>) -> Option<Definition<'a>> {
         let name = script.outline.qualify(at.text(), at.start());
-        let class =
-            self.classes.find(&name, script, |_| true).filter(|class| !is_test_side(&class.script.file.path))?;
-        Some(Definition::Project(Use {
-            file: class.script.file.path.clone(),
-            name: class.declared.short_name().to_owned(),
-        }))
+        let class = self.classes.find(&name, script, |_| true).filter(|class| !is_test_side(class.script.path()))?;
+        Some(Definition::project(&class.script.file.path, class.declared.short_name()))
     }
 }
 
@@ -91,7 +87,7 @@ impl<'a> Dialect<'a> for Scope<'_, 'a> {
                 let receiver = if receiver == THIS { THIS } else { at.text() };
                 match at.parent()? {
                     outer if outer.kind() == "class_constant_access_expression" => {
-                        self.value(script, at, receiver, name).map(|(script, node)| Function { script, node })
+                        self.value(script, at, receiver, name)
                     }
                     outer if outer.kind().contains("access") => None,
                     outer if Call::of(outer).is_some() || Chain::of(at).is_some() => {
@@ -109,7 +105,7 @@ impl<'a> Dialect<'a> for Scope<'_, 'a> {
     fn method(&self, file: &FilePath, receiver: &Value, name: &str) -> Option<Source<'a>> {
         let Shape::Call(class, _) = receiver.shape() else { return None };
         let (Shape::Name(class), script) = (class.shape(), self.classes.script(file).ok()?) else { return None };
-        let at = script.outline.tree.root().children().last()?;
+        let at = script.root().children().last()?;
         let class = self.class(script, class, at)?;
         // Those of a fake are the code under test's to call.
         let method =

@@ -5,7 +5,7 @@ use super::grammar::{Call, item, short_name};
 
 use super::vocabulary::VOCABULARY;
 use crate::lang::checks::{Catch, Code, Pattern};
-use crate::model::{Shape, Value};
+use crate::model::Shape;
 use crate::syntax::Node;
 
 pub const THIS: &str = "$this";
@@ -41,7 +41,7 @@ impl<'t> Lowering<'t> {
                 Code::Name(short_name(node.text()).to_owned(), node)
             }
             "null" => Code::literal(Shape::Null),
-            "boolean" => Code::literal(Shape::Bool(node.text().eq_ignore_ascii_case("true"))),
+            "boolean" => Code::boolean(node.text().eq_ignore_ascii_case("true")),
             "integer" | "float" => Code::number(node.text()),
             "string_content" | "escape_sequence" => Code::text(super::grammar::template(node)),
             "encapsed_string" | "heredoc_body" => {
@@ -62,12 +62,13 @@ impl<'t> Lowering<'t> {
                     (class, name) => class.field(name, node),
                 }
             }
-            "subscript_expression" => {
-                Code::Index(Box::new(self.optional(node.child(0))), Box::new(self.optional(node.child(1))))
-            }
+            "subscript_expression" => Code::index(self.optional(node.child(0)), self.optional(node.child(1))),
             "object_creation_expression" => self.call(self.optional(node.child(0)), node),
-            "binary_expression" | "unary_op_expression" => self.operation(node),
-            "conditional_expression" => self.branch(node, part("alternative")),
+            "binary_expression" if let Some((Some(left), ".", right)) = node.operation() => {
+                Code::operation("template", [self.lower(left), self.lower(right)])
+            }
+            "binary_expression" | "unary_op_expression" => Code::loose_operator(node, |operand| self.lower(operand)),
+            "conditional_expression" => Code::choice(self.arm(node), part("alternative")),
             "anonymous_function" | "arrow_function" | "method_declaration" | "function_definition" => {
                 self.function(node)
             }
@@ -80,38 +81,32 @@ impl<'t> Lowering<'t> {
     }
 
     fn statement(self, node: Node<'t>) -> Code<'t> {
-        let part = |field| Box::new(self.optional(node.field(field)));
+        let part = |field| self.optional(node.field(field));
         match node.kind() {
             "compound_statement" | "colon_block" => self.block(node.children()),
-            "assignment_expression" | "reference_assignment_expression" => Code::Assign(part("left"), part("right")),
+            "assignment_expression" | "reference_assignment_expression" => Code::assign(part("left"), part("right")),
             "augmented_assignment_expression" | "update_expression" => {
                 let target = self.optional(node.field("left").or(node.field("argument")));
-                Code::Assign(Box::new(target.clone()), Box::new(Code::operation(node.kind(), [target, *part("right")])))
+                Code::update(target, node.kind(), [part("right")])
             }
-            "if_statement" => {
-                let others: Vec<_> = node.fields("alternative").collect();
-                self.branch(
-                    node,
-                    others.into_iter().rev().fold(Code::NOTHING, |otherwise, clause| self.branch(clause, otherwise)),
-                )
-            }
+            "if_statement" => self.branches(node),
             "switch_statement" | "match_expression" => self.switch(node),
             "foreach_statement" => {
                 let item =
                     node.child(1).map(|item| if item.kind() == "pair" { item.child(1).unwrap_or(item) } else { item });
-                Code::Loop(item.map_or(Pattern::Ignored, pattern), Box::new(self.optional(node.child(0))), part("body"))
+                Code::repeat(item.map_or(Pattern::Ignored, pattern), self.optional(node.child(0)), part("body"))
             }
             "for_statement" | "while_statement" | "do_statement" => {
-                let body = Code::Block(vec![*part("body"), *part("update")]);
-                Code::Block(vec![*part("initialize"), Code::Loop(Pattern::Ignored, part("condition"), Box::new(body))])
+                let body = Code::Block(vec![part("body"), part("update")]);
+                Code::Block(vec![part("initialize"), Code::repeat(Pattern::Ignored, part("condition"), body)])
             }
             "try_statement" => {
                 let catches =
                     node.children().filter(|clause| clause.kind() == "catch_clause").map(|clause| self.catch(clause));
                 let finally = node.child_of_kind("finally_clause").and_then(|clause| clause.field("body"));
-                Code::Block(vec![Code::Try(part("body"), catches.collect()), self.optional(finally)])
+                Code::attempt(part("body"), catches.collect(), self.optional(finally))
             }
-            "return_statement" => Code::Return(Box::new(self.optional(node.child(0)))),
+            "return_statement" => Code::returning(self.optional(node.child(0))),
             "break_statement"
                 if node
                     .ancestors()
@@ -121,7 +116,7 @@ impl<'t> Lowering<'t> {
                 Code::NOTHING
             }
             "break_statement" | "continue_statement" => Code::Leave,
-            "throw_expression" => Code::Throw(Box::new(self.optional(node.child(0))), node),
+            "throw_expression" => Code::throw(self.optional(node.child(0)), node),
             _ => Code::other(node, |part| self.lower(part)),
         }
     }
@@ -142,30 +137,34 @@ impl<'t> Lowering<'t> {
         Code::Block(codes)
     }
 
-    /// An `if`, `elseif`, `else` or `?:`, given what runs when its condition fails.
-    fn branch(self, node: Node<'t>, otherwise: Code<'t>) -> Code<'t> {
-        let body = self.optional(node.field("body"));
-        match node.field("condition") {
-            Some(condition) => Code::branch(self.lower(condition), body, otherwise, condition),
-            None => body,
-        }
+    fn branches(self, statement: Node<'t>) -> Code<'t> {
+        let arms = [statement].into_iter().chain(statement.fields("alternative")).filter_map(|clause| self.arm(clause));
+        Code::choice(
+            arms,
+            self.optional(statement.child_of_kind("else_clause").and_then(|clause| clause.field("body"))),
+        )
+    }
+
+    /// An `if`, `elseif` or `?:`, without what runs when its condition fails.
+    fn arm(self, node: Node<'t>) -> Option<(Code<'t>, Code<'t>, Node<'t>)> {
+        let condition = node.field("condition")?;
+        Some((self.lower(condition), self.optional(node.field("body")), condition))
     }
 
     fn switch(self, node: Node<'t>) -> Code<'t> {
         let (Some(subject), Some(body)) = (node.field("condition"), node.field("body")) else { return Code::NOTHING };
-        let arms: Vec<_> = body.children().collect();
-        let chain = arms.into_iter().rev().fold(Code::NOTHING, |otherwise, arm| {
-            let label = arm.field("value").or(arm.field("conditional_expressions").and_then(|labels| labels.child(0)));
-            let body = self.block(arm.children().skip(usize::from(label.is_some())));
-            let Some(label) = label else { return body };
-            Code::branch(
-                Code::operation("==", [Code::Name(subject.print(), node), self.lower(label)]),
-                body,
-                otherwise,
-                label,
-            )
-        });
-        Code::Block(vec![Code::Bind(Pattern::Name(subject.print()), Box::new(self.lower(subject))), chain])
+        let label = |arm: Node<'t>| arm.field("value").or_else(|| arm.field("conditional_expressions")?.child(0));
+        let arm = |arm: Node<'t>| {
+            let label = label(arm)?;
+            let fits = Code::operation("==", [Code::Name(subject.print(), node), self.lower(label)]);
+            Some((fits, self.block(arm.children().skip(1)), label))
+        };
+        let default = body.children().find(|arm| label(*arm).is_none());
+        let choice = Code::choice(
+            body.children().filter_map(arm),
+            default.map_or(Code::NOTHING, |arm| self.block(arm.children())),
+        );
+        Code::Block(vec![Code::hold(subject.print(), self.lower(subject)), choice])
     }
 
     fn catch(self, clause: Node<'t>) -> Catch<'t> {
@@ -193,34 +192,18 @@ impl<'t> Lowering<'t> {
             return Code::List(items.into_iter().map(|(_, value)| self.lower(value)).collect(), node);
         }
         let entries = items.into_iter().enumerate().map(|(rank, (key, value))| {
-            let key = key.map_or(rank.to_string(), |key| key.string().map_or_else(|| key.print(), String::from));
+            let key = key.map_or(rank.to_string(), Node::key);
             (key, self.lower(value))
         });
         Code::Record(entries.collect(), node)
     }
 
-    fn operation(self, node: Node<'t>) -> Code<'t> {
-        let Some((left, operator, right)) = node.operation() else { return Code::other(node, |part| self.lower(part)) };
-        let operands = left.into_iter().chain([right]).map(|operand| self.lower(operand));
-        match operator {
-            "===" => Code::operation("==", operands),
-            "!==" => Code::operation("!=", operands),
-            "==" => Code::operation("~=", operands),
-            "!=" | "<>" => Code::operation("!", [Code::operation("~=", operands)]),
-            "." => Code::operation("template", operands),
-            "and" => Code::operation("&&", operands),
-            "or" => Code::operation("||", operands),
-            _ => Code::operation(operator, operands),
-        }
-    }
-
     fn function(self, node: Node<'t>) -> Code<'t> {
         let parameters = node.field("parameters").into_iter().flat_map(Node::children).map(|parameter| {
             let name = parameter.field("name").map_or(Pattern::Ignored, pattern);
-            match parameter.field("default_value") {
-                Some(default) => Pattern::Default(Box::new(name), Box::new(self.lower(default))),
-                None if parameter.kind() == "variadic_parameter" => Pattern::Rest(Box::new(name)),
-                None => name,
+            match parameter.kind() {
+                "variadic_parameter" => Pattern::Rest(Box::new(name)),
+                _ => name.or(parameter.field("default_value").map(|default| self.lower(default))),
             }
         });
         Code::function(parameters.collect(), self.optional(node.field("body")), false)
@@ -264,7 +247,7 @@ impl<'t> Lowering<'t> {
     pub fn method(self, method: Node<'t>, expected_exception: Option<String>) -> Code<'t> {
         let Some(class) = expected_exception else { return self.lower(method) };
         let name = method.field("name").unwrap_or(method);
-        let class = (!ANY_ERROR.contains(&&*class)).then(|| Code::Literal(Value::name(class)));
+        let class = (!ANY_ERROR.contains(&&*class)).then(|| Code::opaque(class));
         let expectation =
             Code::Name(THIS.to_owned(), name).field("expectException", name).call(class.into_iter().collect(), name);
         Code::function(vec![], throwing(expectation, self.optional(method.field("body"))), false)
@@ -272,7 +255,7 @@ impl<'t> Lowering<'t> {
 }
 
 pub fn throwing<'t>(expectation: Code<'t>, body: Code<'t>) -> Code<'t> {
-    Code::With(Box::new(expectation), Pattern::Ignored, Box::new(body))
+    Code::with(expectation, Pattern::Ignored, body)
 }
 
 pub fn member_name(access: Node<'_>) -> &str {

@@ -4,7 +4,7 @@ use super::grammar::Call;
 use super::lower::{Lowering, THIS, member_name, throwing};
 use super::pest::{Chain, is_modifier};
 use super::vocabulary::KEY_WITH_VALUE;
-use crate::lang::checks::{Code, Pattern};
+use crate::lang::checks::Code;
 use crate::syntax::Node;
 
 impl<'t> Lowering<'t> {
@@ -23,7 +23,7 @@ impl<'t> Lowering<'t> {
                 call.and_then(|call| call.arguments().next()),
             ) {
                 ("expect" | "and", Some(value)) => {
-                    codes.push(Code::Bind(Pattern::Name(value.print()), Box::new(self.lower(value))));
+                    codes.push(Code::hold(value.print(), self.lower(value)));
                     whole = Code::Name(value.print(), value);
                     subject = whole.clone();
                 }

@@ -60,7 +60,7 @@ impl<'a> Metadata<'a> {
             comments.iter().rfind(|comment| comment.starts_with("/**")).into_iter().flat_map(|doc| annotations(doc))
         {
             let needs = annotated.annotation(word, value);
-            annotated.guards.extend(needs.map(|needs| guard(needs, name.place(&script.file.path))));
+            annotated.guards.extend(needs.map(|needs| guard(needs, name.place(script.path()))));
         }
         let mut has_attributes = false;
         let mut ids = explicit_ids::in_comments(&comments);
@@ -74,7 +74,7 @@ impl<'a> Metadata<'a> {
             } else if let Some(word) = name.strip_prefix("PHPUnit\\Framework\\Attributes\\") {
                 has_attributes = true;
                 let needs = attributed.attribute(script, word, &values);
-                attributed.guards.extend(needs.map(|needs| guard(needs, attribute.place(&script.file.path))));
+                attributed.guards.extend(needs.map(|needs| guard(needs, attribute.place(script.path()))));
             } else if attribute.child(0).is_some_and(|written| written.text() == "Test") {
                 annotated.unread_mark = Some("its `#[Test]` is not PHPUnit's, which is not imported");
             }

@@ -99,7 +99,7 @@ impl Project for PhpProject<'_> {
     }
 
     fn detail(&self, test: &Test) -> Detail {
-        let mut detail = self.read(test).unwrap_or_default();
+        let mut detail = self.read(test).unwrap_or_else(Detail::unknown);
         detail.snapshots.extend(snapshots::of(self.classes.sources.snapshot, test));
         detail
     }
@@ -141,9 +141,7 @@ impl<'a> PhpProject<'a> {
         let files =
             pest.chain(bootstraps).chain(loaded).chain(script.required_paths()).filter(|path| is_test_side(path));
         let files = files.flat_map(|path| snapshot.file(&path).into_iter().chain(snapshot.below(&path)));
-        let shared =
-            files.filter(|file| file.path.ends_with(".php")).filter_map(|file| self.classes.script(&file.path).ok());
-        Scope { classes: &self.classes, lineage, shared: shared.collect() }
+        Scope { classes: &self.classes, lineage, shared: self.classes.scripts(files).collect() }
     }
 }
 
@@ -166,7 +164,7 @@ fn record(function: Function<'_>) -> Test {
     Test {
         body: Some(Node::body(parameters.into_iter().chain(block))),
         has_empty_body: block.is_some_and(|block| block.kind() == "compound_statement" && block.child(0).is_none()),
-        function: Some(function.node.handle(&function.script.file.path)),
+        function: Some(function.handle()),
         ..Test::default()
     }
 }

@@ -58,6 +58,12 @@ pub struct Adaptation {
     pub instead_of: Vec<String>,
 }
 
+impl AsRef<Tree> for Outline {
+    fn as_ref(&self) -> &Tree {
+        &self.tree
+    }
+}
+
 impl Outline {
     pub fn of(text: String) -> Result<Self, Refusal> {
         let tree = Tree::parse(&GRAMMAR, text)?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::classes::{Class, Script};
 use super::grammar::{self, Call, is_function, template};
 use super::rows::{Listed, Rows, case_title};
-use super::scope::{Function, Scope, is_assertion};
+use super::scope::{Scope, is_assertion};
 use super::{Collector, PhpProject, record};
 use crate::lang::exits::Exits;
 use crate::lang::{expansion, explicit_ids};
@@ -95,8 +95,7 @@ impl<'a> PhpProject<'a> {
     /// The calls of `uses` and `pest` that apply to a file: its own, and those of `Pest.php` that name it.
     pub(super) fn pest_settings(&self, script: Script<'a>, path: &str) -> Vec<(Script<'a>, Chain<'a>)> {
         let settings = |script: Script<'a>| {
-            let chains =
-                Chain::all_in(script.outline.tree.root()).filter(|chain| matches!(chain.first.name, "uses" | "pest"));
+            let chains = Chain::all_in(script.root()).filter(|chain| matches!(chain.first.name, "uses" | "pest"));
             chains.map(move |chain| (script, chain))
         };
         let applies = |(owner, chain): &(Script<'a>, Chain<'a>)| {
@@ -126,25 +125,23 @@ impl<'a> PhpProject<'a> {
     /// The rows that `dataset('name', …)` gives in this file, or in one that shares them with it.
     fn dataset(&self, script: Script<'a>, name: &str) -> Option<(Script<'a>, Node<'a>)> {
         let declared_in = |script: Script<'a>| {
-            let mut calls = Chain::all_in(script.outline.tree.root()).filter(|chain| chain.first.name == "dataset");
+            let mut calls = Chain::all_in(script.root()).filter(|chain| chain.first.name == "dataset");
             let call =
                 calls.find(|chain| chain.first.arguments().next().and_then(Node::string).as_deref() == Some(name))?;
             Some((script, call.first.arguments().nth(1)?))
         };
         let snapshot = self.classes.sources.snapshot;
-        let shared = paths::ancestors(&script.file.path).flat_map(|folder| {
+        let shared = paths::ancestors(script.path()).flat_map(|folder| {
             let single = ["Datasets.php", "Pest.php"].map(|name| snapshot.file(&paths::join(folder, name)));
             single.into_iter().flatten().chain(snapshot.below(&paths::join(folder, "Datasets")))
         });
-        let shared =
-            shared.filter(|file| file.path.ends_with(".php")).filter_map(|file| self.classes.script(&file.path).ok());
-        [script].into_iter().chain(shared).find_map(declared_in)
+        [script].into_iter().chain(self.classes.scripts(shared)).find_map(declared_in)
     }
 }
 
 impl<'a> Collector<'_, 'a> {
     pub(super) fn pest_calls(&mut self) {
-        let root = self.script.outline.tree.root();
+        let root = self.script.root();
         if !Chain::all_in(root).any(|chain| self.declares_test(&chain) || self.declares_suite(&chain)) {
             return;
         }
@@ -155,7 +152,7 @@ impl<'a> Collector<'_, 'a> {
         for (script, chain) in &settings {
             self.mark(&mut marks, *script, chain, &scope, Origin::File);
             let hooks = chain.called("beforeEach").chain(chain.called("beforeAll")).flat_map(Call::arguments);
-            marks.guards.extend(hooks.flat_map(|node| exits.of_hook(Function { script: *script, node })));
+            marks.guards.extend(hooks.flat_map(|node| exits.of_hook(script.at(node))));
         }
         self.block(root, marks, &scope, &mut exits);
     }
@@ -177,7 +174,7 @@ impl<'a> Collector<'_, 'a> {
         let script = self.script;
         for hook in Chain::all_in(block).filter(|chain| matches!(chain.first.name, "beforeEach" | "beforeAll")) {
             self.mark(&mut marks, script, &hook, scope, Origin::Suite);
-            marks.guards.extend(hook.closure().into_iter().flat_map(|node| exits.of_hook(Function { script, node })));
+            marks.guards.extend(hook.closure().into_iter().flat_map(|node| exits.of_hook(script.at(node))));
         }
         for chain in Chain::all_in(block) {
             if self.declares_test(&chain) {
@@ -204,7 +201,7 @@ impl<'a> Collector<'_, 'a> {
 
     fn mark(&self, marks: &mut Marks, script: Script<'a>, chain: &Chain<'a>, scope: &Scope<'_, 'a>, origin: Origin) {
         for link in &chain.links {
-            let place = link.node.field("name").unwrap_or(link.node).place(&script.file.path);
+            let place = link.node.field("name").unwrap_or(link.node).place(script.path());
             match link.name {
                 "only" => marks.focus = Some(Focus { place, silences: Silences::Run }),
                 "group" => marks.groups.extend(link.arguments().map(template)),
@@ -231,7 +228,7 @@ impl<'a> Collector<'_, 'a> {
     fn test(&mut self, chain: &Chain<'a>, mut marks: Marks, scope: &Scope<'_, 'a>, exits: &mut Exits<&Scope<'_, 'a>>) {
         let (script, node) = (self.script, chain.node);
         self.mark(&mut marks, script, chain, scope, Origin::Test);
-        let function = chain.closure().map(|node| Function { script, node });
+        let function = chain.closure().map(|node| script.at(node));
         let reading = function.map(|function| exits.of_test(function)).unwrap_or_default();
         let mut test = function.map(record).unwrap_or_default();
         if chain.steps().next().is_some() {
@@ -239,7 +236,7 @@ impl<'a> Collector<'_, 'a> {
                 chain.steps().flat_map(|step| [step.node.field("name"), step.node.field("arguments")]).flatten();
             test.body = Some(Node::body(chain.first.arguments().skip(1).chain(words)));
         } else if chain.first.arguments().nth(1).is_none() || chain.first.name == "todo" {
-            marks.guards.push(Guard::new(State::Todo, node.place(&script.file.path)));
+            marks.guards.push(Guard::new(State::Todo, node.place(script.path())));
         }
         let loops: Vec<_> = node
             .ancestors()
@@ -266,7 +263,7 @@ impl<'a> Collector<'_, 'a> {
             expect_count: Some(reading.assertions + expects as u32),
             cases: expansion::cases(tables),
             explicit_ids: explicit_ids::in_comments(&node.comments_above()),
-            declaration: node.handle(&script.file.path),
+            declaration: node.handle(script.path()),
             ..test
         };
         (test.cases.is_parameterized, test.cases.is_in_loop) = (!marks.datasets.is_empty(), !loops.is_empty());

@@ -59,7 +59,7 @@ impl<'a> Collector<'_, 'a> {
         } else if !is_test_case {
             Some("its class does not extend `TestCase`")
         } else if self.majors.lowest >= 10
-            && !(is_first && (is_named_for(self.path) || is_named_for(&self.script.file.path)))
+            && !(is_first && (is_named_for(self.path) || is_named_for(self.script.path())))
         {
             Some("PHPUnit 10 and later run only the class that is named like the file")
         } else {
@@ -131,14 +131,14 @@ impl<'a> Collector<'_, 'a> {
             suite_path: vec![inherited.class.declared.short_name().to_owned()],
             title: method.name.to_owned(),
             span: if is_own { method.node().span() } else { inherited.class.node().span() },
-            declared_at: (!is_own).then(|| method.node().place(&function.script.file.path)),
+            declared_at: (!is_own).then(|| function.place()),
             guards: [inherited.guards.clone(), metadata.guards, reading.guards].concat(),
             tags: [inherited.groups.clone(), metadata.groups].concat(),
             retries: metadata.retries.map(|value| Setting { value, origin: Origin::Test }),
             expect_count: Some(reading.assertions + u32::from(metadata.expected_exception.is_some())),
             cases: expansion::cases(listed.iter().map(|listed| listed.as_ref().map(|(table, _)| table.clone()))),
             explicit_ids: metadata.ids,
-            declaration: method.node().handle(&function.script.file.path),
+            declaration: function.handle(),
             ..record(function)
         };
         self.finish(test)
@@ -154,8 +154,8 @@ fn is_test_case(name: &str) -> bool {
 fn table<'a>(scope: &Scope<'_, 'a>, test: Method<'a>, providers: &[Provider<'a>]) -> Option<Option<Listed>> {
     let (script, mut rows) = (test.owner.script, Rows::new(scope));
     let mut add = |provider: &Provider<'a>| match provider {
-        Provider::Row(row) => rows.add(row.place(&script.file.path), None, row.print()),
-        Provider::Json(row) => rows.add(test.node().place(&script.file.path), None, print_json(row)),
+        Provider::Row(row) => rows.add(row.place(script.path()), None, row.print()),
+        Provider::Json(row) => rows.add(test.node().place(script.path()), None, print_json(row)),
         Provider::Function(function) => rows.of_expression(script, *function),
         Provider::Method(class, name) => {
             let receiver = class.as_ref().map_or("static".to_owned(), |class| format!("\\{class}"));
@@ -182,11 +182,11 @@ impl<'a> Calls<'a> {
             || node.descendants().any(|part| matches!(part.kind(), "yield_expression" | "return_statement"));
         let may_be_a_test =
             is_marked || (method.is_public && !has_other_use && (node.text().contains("assert") || !gives_rows()));
-        let calls = || script.outline.tree.root().descendants().filter_map(Call::of).filter(|call| call.is_on_self());
+        let calls = || script.root().descendants().filter_map(Call::of).filter(|call| call.is_on_self());
         may_be_a_test
             && !self
                 .0
-                .entry(&script.file.path)
+                .entry(script.path())
                 .or_insert_with(|| calls().map(|call| call.name).collect())
                 .contains(method.name)
     }

@@ -41,11 +41,11 @@ impl<'r, 'a> Rows<'r, 'a> {
 
     /// What a function returns or yields.
     pub fn of_function(&mut self, function: Function<'a>) -> Option<()> {
-        let (script, body) = (function.script, function.node.field("body")?);
+        let (script, body) = (function.source, function.node.field("body")?);
         if function.node.kind() == "arrow_function" {
             return self.of_expression(script, body);
         }
-        self.place.get_or_insert_with(|| function.node.place(&script.file.path));
+        self.place.get_or_insert_with(|| function.node.place(script.path()));
         let gives = |node: &Node<'a>| matches!(node.kind(), "return_statement" | "yield_expression");
         let is_plain =
             |outer: Node<'a>| matches!(outer.kind(), "expression_statement" | "compound_statement" | "if_statement");
@@ -80,14 +80,14 @@ impl<'r, 'a> Rows<'r, 'a> {
     fn follow(&mut self, script: Script<'a>, node: Node<'a>) -> Option<()> {
         match (node.kind(), Call::of(node)) {
             ("array_creation_expression", _) => {
-                self.place.get_or_insert_with(|| node.place(&script.file.path));
+                self.place.get_or_insert_with(|| node.place(script.path()));
                 node.children().try_for_each(|element| self.of_element(script, element))
             }
-            ("anonymous_function" | "arrow_function", _) => self.of_function(Function { script, node }),
+            ("anonymous_function" | "arrow_function", _) => self.of_function(script.at(node)),
             ("variable_name", _) => self.of_variable(script, node),
             ("class_constant_access_expression", _) => {
-                let (script, value) = self.scope.value(script, node, node.child(0)?.text(), node.child(1)?.text())?;
-                self.of_expression(script, value)
+                let value = self.scope.value(script, node, node.child(0)?.text(), node.child(1)?.text())?;
+                self.of_expression(value.source, value.node)
             }
             (_, Some(call)) if call.name == "array_merge" => {
                 call.arguments().try_for_each(|part| self.of_expression(script, part))
@@ -102,7 +102,7 @@ impl<'r, 'a> Rows<'r, 'a> {
         if value.kind() == "variadic_unpacking" {
             return self.of_expression(script, value.child(0)?);
         }
-        self.add(element.place(&script.file.path), key.and_then(Node::string).map(String::from), value.print())
+        self.add(element.place(script.path()), key.and_then(Node::string).map(String::from), value.print())
     }
 
     /// A variable that is given a list, and then only `$rows[] = …` or `$rows['key'] = …`, in one block.
@@ -118,7 +118,7 @@ impl<'r, 'a> Rows<'r, 'a> {
             let value = assignment.field("right")?;
             if std::mem::replace(&mut is_set, true) {
                 self.add(
-                    value.place(&script.file.path),
+                    value.place(script.path()),
                     target.child(1).and_then(Node::string).map(String::from),
                     value.print(),
                 )?;

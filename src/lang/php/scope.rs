@@ -2,7 +2,9 @@
 
 use super::classes::{Class, Classes, Lineage, Method, Script, is_test_side};
 use super::grammar::{self, Call, is_function, template};
+use super::outline::Outline;
 use crate::lang::exits::{Effect, Flow};
+use crate::lang::parsed::Located;
 use crate::model::{Condition, FilePath, State};
 use crate::syntax::Node;
 
@@ -10,15 +12,11 @@ use crate::syntax::Node;
 const EXITS: &[(&str, State)] = &[("markTestSkipped", State::Skip), ("markTestIncomplete", State::Todo)];
 
 /// A method, function or closure, and the file that it is written in.
-#[derive(Clone, Copy)]
-pub struct Function<'a> {
-    pub script: Script<'a>,
-    pub node: Node<'a>,
-}
+pub type Function<'a> = Located<'a, Outline>;
 
 impl<'a> From<Method<'a>> for Function<'a> {
     fn from(method: Method<'a>) -> Self {
-        Self { script: method.owner.script, node: method.node() }
+        method.owner.script.located(method.member.node)
     }
 }
 
@@ -46,15 +44,8 @@ impl<'a> Scope<'_, 'a> {
     }
 
     /// The value of `receiver::NAME` or `receiver::$name` at a node.
-    pub fn value(
-        &self,
-        script: Script<'a>,
-        at: Node<'a>,
-        receiver: &str,
-        name: &str,
-    ) -> Option<(Script<'a>, Node<'a>)> {
+    pub fn value(&self, script: Script<'a>, at: Node<'a>, receiver: &str, name: &str) -> Option<Located<'a, Outline>> {
         self.with_lineage(script, at, receiver, |lineage| lineage.value(name))
-            .map(|(class, value)| (class.script, value))
     }
 
     fn with_lineage<T>(
@@ -77,9 +68,7 @@ impl<'a> Scope<'_, 'a> {
 
     /// A function or a constant outside any class.
     pub fn global(&self, script: Script<'a>, name: &str) -> Option<Function<'a>> {
-        let declared_in = |script: &Script<'a>| {
-            Some(Function { script: *script, node: script.node(*script.outline.globals.get(name)?) })
-        };
+        let declared_in = |script: &Script<'a>| Some(script.located(*script.outline.globals.get(name)?));
         declared_in(&script).or_else(|| self.shared.iter().find_map(declared_in))
     }
 
@@ -99,7 +88,7 @@ impl<'a> Flow<'a> for &Scope<'_, 'a> {
     type Function = Function<'a>;
 
     fn code(&self, function: Function<'a>) -> Option<(&FilePath, Node<'a>)> {
-        Some((&function.script.file.path, function.node.field("body")?))
+        Some((function.path(), function.node.field("body")?))
     }
 
     fn effect(&self, function: Function<'a>, node: Node<'a>) -> Option<Effect<'a, Function<'a>>> {
@@ -110,7 +99,7 @@ impl<'a> Flow<'a> for &Scope<'_, 'a> {
         if let Some((_, state)) = EXITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(call.name)) {
             return Some(Effect::Guards(*state, Condition::constant(true), call.arguments().next().map(template)));
         }
-        let helper = self.callee(function.script, call);
+        let helper = self.callee(function.source, call);
         if is_assertion(call) && helper.is_none_or(|helper| !helper.node.text().contains("markTest")) {
             return Some(Effect::Asserts);
         }

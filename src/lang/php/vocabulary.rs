@@ -194,11 +194,7 @@ pub fn read(call: &Value) -> Option<Reading> {
         ("expectNotToPerformAssertions" | "shouldReceive" | "shouldIgnoreMissing", _) => vec![],
         // PHP's own is mostly there to tell an analyser a type.
         ("assert", _) if callee.receiver().is_none() => {
-            return Some(Reading {
-                claims: vec![VOCABULARY.assertions.read(call)?.1],
-                is_async: false,
-                is_query: true,
-            });
+            return Some(Reading::query([VOCABULARY.assertions.read(call)?.1]));
         }
         (_, [key, holder, ..]) if let Some((_, is_absent)) = KEYED.iter().find(|(known, _)| *known == name) => {
             let claim =
@@ -207,7 +203,7 @@ pub fn read(call: &Value) -> Option<Reading> {
         }
         _ => vec![mock(callee, arguments).or_else(|| fluent(callee, arguments))?],
     };
-    Some(Reading { claims, is_async: false, is_query: false })
+    Some(Reading::of(claims))
 }
 
 /// `$mock->expects($this->once())->method('a')->with(1)` and `$mock->shouldReceive('a')->once()`.

@@ -10,7 +10,7 @@ use super::nodes::Shapes;
 use super::record::{CLASS_HOOKS, MODULE_HOOKS};
 use super::vocabulary::VOCABULARY;
 use crate::lang::checks::{self, Definition, Dialect, Reading, Source, Vocabulary, callee_and_arguments};
-use crate::model::{Check, Claim, Detail, FilePath, Shape, Test, Use, Value};
+use crate::model::{Check, Claim, Detail, FilePath, Shape, Test, Value};
 use crate::syntax::Node;
 
 const TEARDOWN_HOOKS: [&str; 3] = ["tearDown", "asyncTearDown", "teardown_method"];
@@ -85,13 +85,12 @@ impl<'a> Python<'_, 'a> {
     }
 
     fn definition(&self, meaning: Meaning<'a>) -> Option<Definition<'a>> {
-        let used = |file: &FilePath, name: &str| Definition::Project(Use { file: file.clone(), name: name.to_owned() });
         match meaning {
             Meaning::Code(code) if code.node.kind() == "class_definition" => None,
             Meaning::Code(code) if code.node.decorators().any(|it| it.last_name().ends_with("property")) => None,
             Meaning::Code(code) => Some(Definition::Helper(source(code))),
-            Meaning::Export(file, name) => Some(used(&file.path, name)),
-            Meaning::Module(stem) => Some(used(&self.names.project.modules.file(stem)?.path, "")),
+            Meaning::Export(file, name) => Some(Definition::project(&file.path, name)),
+            Meaning::Module(stem) => Some(Definition::project(&self.names.project.modules.file(stem)?.path, "")),
             // Told apart from the methods of arrays and queries.
             Meaning::External(name) if name == "all" || name == "any" => {
                 Some(Definition::Package(format!("builtins.{name}")))
@@ -157,7 +156,7 @@ impl<'a> Dialect<'a> for Python<'_, 'a> {
             }
             _ => mock_claims(receiver, method, arguments)?,
         };
-        Some(Reading { claims, is_async: false, is_query: false })
+        Some(Reading::of(claims))
     }
 }
 

@@ -26,8 +26,8 @@ pub fn lower(node: Node<'_>) -> Code<'_> {
     statement(node).or_else(|| expression(node)).unwrap_or_else(|| Code::other(node, lower))
 }
 
-fn part(node: Option<Node<'_>>) -> Box<Code<'_>> {
-    Box::new(node.map_or(Code::NOTHING, lower))
+fn part(node: Option<Node<'_>>) -> Code<'_> {
+    node.map_or(Code::NOTHING, lower)
 }
 
 fn statement(node: Node<'_>) -> Option<Code<'_>> {
@@ -37,23 +37,23 @@ fn statement(node: Node<'_>) -> Option<Code<'_>> {
         "expression_statement" => Code::Block(node.children().map(lower).collect()),
         "assert_statement" => assertion(node)?,
         "assignment" | "named_expression" => match node.field("right").or(node.field("value")) {
-            Some(value) => Code::Assign(part(node.child(0)), part(Some(value))),
+            Some(value) => Code::assign(part(node.child(0)), part(Some(value))),
             None => Code::NOTHING,
         },
         "augmented_assignment" => {
             let operator = node.field("operator")?.text().trim_end_matches('=');
-            Code::Assign(part(node.child(0)), Box::new(Code::operation(operator, node.children().map(lower))))
+            Code::update(part(node.child(0)), operator, [part(node.field("right"))])
         }
-        "return_statement" => Code::Return(part(node.child(0))),
-        "raise_statement" => Code::Throw(part(node.child(0)), node),
+        "return_statement" => Code::returning(part(node.child(0))),
+        "raise_statement" => Code::throw(part(node.child(0)), node),
         "break_statement" | "continue_statement" => Code::Leave,
-        "if_statement" => branches(node)?,
+        "if_statement" => branches(node),
         "else_clause" | "finally_clause" => lower(node.child_of_kind("block")?),
         "for_statement" | "while_statement" => {
             let item = node.field("left").map_or(UNNAMED, pattern);
             let each =
-                Code::Loop(item, part(node.field("right").or(node.field("condition"))), part(node.field("body")));
-            Code::Block(vec![each, *part(node.field("alternative"))])
+                Code::repeat(item, part(node.field("right").or(node.field("condition"))), part(node.field("body")));
+            Code::Block(vec![each, part(node.field("alternative"))])
         }
         "try_statement" => attempt(node),
         "with_statement" => {
@@ -61,17 +61,17 @@ fn statement(node: Node<'_>) -> Option<Code<'_>> {
                 node.child_of_kind("with_clause")?.children().filter_map(|item| item.child(0)).collect();
             items.into_iter().rev().fold(lower(node.field("body")?), |body, item| {
                 let (context, name) = aliased(item);
-                Code::With(Box::new(lower(context)), name, Box::new(body))
+                Code::with(lower(context), name, body)
             })
         }
         "match_statement" => cases(node)?,
         "decorated_definition" => lower(node.field("definition")?),
-        "function_definition" => Code::Assign(part(node.field("name")), Box::new(function(node))),
+        "function_definition" => Code::assign(part(node.field("name")), function(node)),
         // The methods of a local class are callbacks of whatever it is handed to.
         "class_definition" => {
             let methods = node.statements().map(|it| it.field("definition").unwrap_or(it));
             let methods = methods.filter(|method| method.kind() == "function_definition").map(function);
-            Code::Assign(part(node.field("name")), Box::new(Code::operation(node.name(), methods)))
+            Code::assign(part(node.field("name")), Code::operation(node.name(), methods))
         }
         "pass_statement" | "import_statement" | "import_from_statement" | "global_statement" | "nonlocal_statement" => {
             Code::NOTHING
@@ -84,13 +84,13 @@ fn expression(node: Node<'_>) -> Option<Code<'_>> {
     Some(match node.kind() {
         "identifier" => Code::name(node),
         "attribute" => attribute(node)?,
-        "subscript" if node.child(2).is_none() => Code::Index(part(node.child(0)), part(node.child(1))),
+        "subscript" if node.child(2).is_none() => Code::index(part(node.child(0)), part(node.child(1))),
         "slice" => Code::operation(
             &node.parts().map(|it| if it.is_named() { '_' } else { ':' }).collect::<String>(),
             node.children().map(lower),
         ),
         "call" => call(node),
-        "true" | "false" => Code::literal(Shape::Bool(node.kind() == "true")),
+        "true" | "false" => Code::boolean(node.kind() == "true"),
         "none" => Code::literal(Shape::Null),
         "integer" | "float" => Code::number(node.text()),
         "string" | "concatenated_string" => string(node),
@@ -99,7 +99,7 @@ fn expression(node: Node<'_>) -> Option<Code<'_>> {
         "dictionary" => Code::Record(node.children().filter_map(entry).collect(), node),
         "list_splat" | "dictionary_splat" => Code::operation("...", node.children().map(lower)),
         "lambda" => function(node),
-        "await" => Code::Await(part(node.child(0))),
+        "await" => Code::Await(Box::new(part(node.child(0)))),
         "conditional_expression" => {
             Code::branch(lower(node.child(1)?), lower(node.child(0)?), lower(node.child(2)?), node.child(1)?)
         }
@@ -107,16 +107,7 @@ fn expression(node: Node<'_>) -> Option<Code<'_>> {
         "list_comprehension" | "set_comprehension" | "dictionary_comprehension" | "generator_expression" => {
             comprehension(node)
         }
-        _ => {
-            let (left, operator, right) = node.operation()?;
-            let operator = match operator {
-                "and" => "&&",
-                "or" => "||",
-                "not" => "!",
-                other => other,
-            };
-            Code::operation(operator, left.into_iter().chain([right]).map(lower))
-        }
+        _ => Code::operator(node, lower),
     })
 }
 
@@ -124,17 +115,17 @@ pub fn function(node: Node<'_>) -> Code<'_> {
     let parameters = node.field("parameters").into_iter().flat_map(Node::children);
     let parameters = parameters.filter(|it| !matches!(it.text(), "self" | "cls" | "*" | "/")).map(pattern).collect();
     let body = part(node.field("body"));
-    let body = if node.kind() == "lambda" { Code::Return(body) } else { *body };
+    let body = if node.kind() == "lambda" { Code::returning(body) } else { body };
     Code::function(parameters, body, node.child_of_kind("async").is_some())
 }
 
 fn pattern(node: Node<'_>) -> Pattern<'_> {
-    let inner = || Box::new(node.child(0).map_or(UNNAMED, pattern));
+    let inner = || node.child(0).map_or(UNNAMED, pattern);
     match node.kind() {
         "identifier" => Pattern::Name(node.text().to_owned()),
-        "typed_parameter" | "as_pattern_target" => *inner(),
-        "default_parameter" | "typed_default_parameter" => Pattern::Default(inner(), part(node.field("value"))),
-        "list_splat_pattern" | "dictionary_splat_pattern" => Pattern::Rest(inner()),
+        "typed_parameter" | "as_pattern_target" => inner(),
+        "default_parameter" | "typed_default_parameter" => inner().or(node.field("value").map(lower)),
+        "list_splat_pattern" | "dictionary_splat_pattern" => Pattern::Rest(Box::new(inner())),
         "pattern_list" | "tuple_pattern" | "list_pattern" | "tuple" => {
             Pattern::List(node.children().map(pattern).collect())
         }
@@ -154,26 +145,25 @@ fn aliased(node: Node<'_>) -> (Node<'_>, Pattern<'_>) {
 fn assertion(node: Node<'_>) -> Option<Code<'_>> {
     let condition = node.child(0)?;
     let is_tuple = condition.kind() == "tuple" && condition.child(0).is_some();
-    Some(Code::Assert(Box::new(if is_tuple { Code::literal(Shape::Bool(true)) } else { lower(condition) }), node))
+    Some(Code::Assert(Box::new(if is_tuple { Code::boolean(true) } else { lower(condition) }), node))
 }
 
-fn branches(node: Node<'_>) -> Option<Code<'_>> {
-    let clauses: Vec<_> = [node].into_iter().chain(node.fields("alternative")).take(crate::limits::NESTING).collect();
-    clauses.into_iter().rev().try_fold(Code::NOTHING, |otherwise, clause| match clause.field("condition") {
-        Some(condition) => {
-            Some(Code::branch(lower(condition), lower(clause.field("consequence")?), otherwise, condition))
-        }
-        None => Some(lower(clause)),
-    })
+fn branches<'t>(node: Node<'t>) -> Code<'t> {
+    let arm = |clause: Node<'t>| {
+        let condition = clause.field("condition")?;
+        Some((lower(condition), part(clause.field("consequence")), condition))
+    };
+    let arms = [node].into_iter().chain(node.fields("alternative")).filter_map(arm);
+    Code::choice(arms, part(node.child_of_kind("else_clause")))
 }
 
-fn cases(node: Node<'_>) -> Option<Code<'_>> {
-    let (subject, clauses) = (node.field("subject")?, node.field("body")?.children().take(crate::limits::NESTING));
-    clauses.collect::<Vec<_>>().into_iter().rev().try_fold(Code::NOTHING, |otherwise, clause| {
-        let (shape, body) = (clause.child(0)?, lower(clause.field("consequence")?));
-        let fits = Code::operation("case", [lower(subject), Code::text(shape.print())]);
-        Some(if shape.text() == "_" { body } else { Code::branch(fits, body, otherwise, shape) })
-    })
+fn cases<'t>(node: Node<'t>) -> Option<Code<'t>> {
+    let subject = node.field("subject")?;
+    let clauses = node.field("body")?.children().filter_map(|clause| clause.child(0).zip(clause.field("consequence")));
+    let (defaults, others): (Vec<_>, Vec<_>) = clauses.partition(|(shape, _)| shape.text() == "_");
+    let fits = |shape: Node<'t>| Code::operation("case", [lower(subject), Code::text(shape.print())]);
+    let arms = others.into_iter().map(|(shape, body)| (fits(shape), lower(body), shape));
+    Some(Code::choice(arms, part(defaults.first().map(|(_, body)| *body))))
 }
 
 /// The `else` of a `try` runs on from its body. Only a failure there may count as part of the `try`.
@@ -188,7 +178,7 @@ fn attempt(node: Node<'_>) -> Code<'_> {
             error: alias.unwrap_or(UNNAMED),
             catches_failures: types.is_empty() || types.iter().any(|kind| FAILURES.contains(&kind.last_name())),
             types: types.into_iter().map(lower).collect(),
-            body: *part(clause.child_of_kind("block")),
+            body: part(clause.child_of_kind("block")),
         }
     });
     let is_failure = |it: Node<'_>| {
@@ -198,8 +188,8 @@ fn attempt(node: Node<'_>) -> Code<'_> {
         Some(clause) if clause.statements().take(1).flat_map(Node::descendants).any(is_failure) => (Some(clause), None),
         other => (None, other),
     };
-    let body = Code::Block(vec![*part(node.field("body")), *part(failure)]);
-    Code::attempt(body, catches.collect(), Code::Block(vec![*part(rest), *part(node.child_of_kind("finally_clause"))]))
+    let body = Code::Block(vec![part(node.field("body")), part(failure)]);
+    Code::attempt(body, catches.collect(), Code::Block(vec![part(rest), part(node.child_of_kind("finally_clause"))]))
 }
 
 fn call(node: Node<'_>) -> Code<'_> {
@@ -236,7 +226,7 @@ fn attribute(node: Node<'_>) -> Option<Code<'_>> {
 
 fn entry(node: Node<'_>) -> Option<(String, Code<'_>)> {
     let Some(key) = node.field("key") else { return Some(("...".to_owned(), lower(node))) };
-    Some((key.string().map_or_else(|| key.print(), Into::into), lower(node.field("value")?)))
+    Some((key.key(), lower(node.field("value")?)))
 }
 
 fn string(node: Node<'_>) -> Code<'_> {
@@ -272,7 +262,7 @@ fn comprehension(node: Node<'_>) -> Code<'_> {
     let loops = node.children().filter(|clause| clause.kind() == "for_in_clause");
     let items = loops.filter_map(|clause| {
         let item = Code::operation("each", [lower(clause.field("right")?)]);
-        Some(Code::Bind(pattern(clause.field("left")?), Box::new(item)))
+        Some(Code::bind(pattern(clause.field("left")?), item))
     });
     let others = node.children().filter(|clause| clause.kind() != "for_in_clause").map(lower);
     Code::Block(items.chain([Code::operation("comprehension", others)]).collect())

@@ -93,7 +93,7 @@ impl Project for PythonProject<'_> {
     }
 
     fn detail(&self, test: &Test) -> Detail {
-        detail::detail(&Names::new(self, &test.file), test).unwrap_or(Detail { is_partial: true, ..Detail::default() })
+        detail::detail(&Names::new(self, &test.file), test).unwrap_or_else(Detail::unknown)
     }
 
     fn helper_users(&self, changed: &[FilePath]) -> Vec<FilePath> {

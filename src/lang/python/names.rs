@@ -4,13 +4,14 @@ use std::cell::{Cell, RefCell};
 use std::hash::Hash;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::PythonProject;
 use super::classes::Class;
 use super::modules::{Stem, serves_tests};
 use super::nodes::{Shapes, is_definition};
 use super::outline::Outline;
+use crate::lang::memo::Memo;
 use crate::model::{FilePath, Place};
 use crate::snapshot::File;
 use crate::syntax::Node;
@@ -113,28 +114,6 @@ impl Reach {
         } else {
             Self::Tests
         }
-    }
-}
-
-/// Results that are worked out once for each key.
-pub struct Memo<K, V>(RefCell<FxHashMap<K, V>>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self(RefCell::default())
-    }
-}
-
-impl<K: Eq + Hash + Clone, V: Clone + Default> Memo<K, V> {
-    /// A key that is asked for while it is being worked out has the default value, which ends cycles.
-    pub fn get(&self, key: K, work: impl FnOnce() -> V) -> V {
-        if let Some(known) = self.0.borrow().get(&key) {
-            return known.clone();
-        }
-        self.0.borrow_mut().insert(key.clone(), V::default());
-        let value = work();
-        self.0.borrow_mut().insert(key, value.clone());
-        value
     }
 }
 

@@ -10,9 +10,10 @@ use super::flow::{Stops, of_hooks, top_level};
 use super::guards::for_marks;
 use super::marks::{Kind, Mark};
 use super::members::Member;
-use super::names::{Code, Memo, Names};
+use super::names::{Code, Names};
 use super::nodes::Shapes;
 use super::tables::Parameters;
+use crate::lang::memo::Memo;
 
 use crate::lang::explicit_ids;
 use crate::limits;

@@ -3,14 +3,14 @@
 use std::cell::{Cell, RefCell};
 
 use super::items::ItemKind;
-use super::lower::{self, Lower};
+use super::lower::Lower;
 use super::names::Found;
 use super::workspace::Workspace;
 use crate::lang::checks::{
     self, Code, Definition, Dialect, Fixed, Pattern, Reading, Source, Vocabulary, Word, Words, callee_and_arguments,
     ends_in, unranked, word,
 };
-use crate::model::{Check, Claim, Detail, FilePath, Hash, Place, Purpose, Recording, Test, Use, Value};
+use crate::model::{Check, Claim, Detail, FilePath, Hash, Place, Purpose, Recording, Test, Value};
 use crate::paths;
 use crate::syntax::Node;
 
@@ -92,13 +92,12 @@ pub fn detail(workspace: &Workspace<'_>, test: &Test) -> Option<Detail> {
     let mut written = None;
     if let Some(panics) = attributes.named("should_panic").find(|panics| attributes.case_after(panics).is_none()) {
         let expected = attributes.string(panics).map(Code::text).into_iter().collect();
-        body =
-            Code::With(Box::new(lower::word("should_panic").call(expected, block)), Pattern::Ignored, Box::new(body));
+        body = Code::with(Code::assertion("should_panic").call(expected, block), Pattern::Ignored, body);
         written = Some(format!("#[should_panic{}]", attributes.outline.tokens(&panics.rest).all().print()));
     } else if attributes.named("test_case").any(|case| attributes.outline.slice(&case.rest).contains("=>"))
         || found.returns_verdict()
     {
-        body = lower::word("assert_eq").call(vec![body, Code::Literal(Value::name("expected"))], block);
+        body = Code::assertion("assert_eq").call(vec![body, Code::opaque("expected")], block);
         written = Some("its result".to_owned());
     }
     let source = names.source(found, Code::function(vec![], body, false));
@@ -199,10 +198,7 @@ impl<'a> Dialect<'a> for Names<'_, 'a> {
     fn resolve(&self, file: &FilePath, _at: Node<'a>, path: &[&str]) -> Option<Definition<'a>> {
         let found = self.found(file)?.resolve(path)?;
         if !found.is_test_code() {
-            return Some(Definition::Project(Use {
-                file: found.file.file.path.clone(),
-                name: found.declared.name().to_owned(),
-            }));
+            return Some(Definition::project(&found.file.file.path, found.declared.name()));
         }
         let is_type = matches!(found.declared.item.kind, ItemKind::Type);
         (!is_type).then(|| self.helper(found)).flatten().map(Definition::Helper)
@@ -219,6 +215,6 @@ impl<'a> Dialect<'a> for Names<'_, 'a> {
             |check, expected: &[Value]| Claim::new(subject.clone(), check, expected.to_vec()).negated_if(is_error);
         let mut claims = vec![claim(Check::Type, &[Value::name("Ok")])];
         claims.extend((!is_error).then(|| claim(Check::Present, &[])));
-        (is_error || ends_in(callee, "assert.unwrap")).then_some(Reading { claims, is_async: false, is_query: true })
+        (is_error || ends_in(callee, "assert.unwrap")).then_some(Reading::query(claims))
     }
 }

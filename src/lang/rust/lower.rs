@@ -11,7 +11,7 @@ use super::patterns::{WRAPPERS, bindings, fits};
 use super::tokens::{Kind, Run, Tokens};
 use crate::lang::checks::{Catch, Code, Pattern};
 use crate::limits;
-use crate::model::{Shape, Value};
+use crate::model::Shape;
 use crate::syntax::Node;
 
 /// Methods that give the same value in another form.
@@ -46,11 +46,6 @@ pub struct Lower<'l, 'w, 'a> {
     pub site: Option<(Node<'a>, usize)>,
 }
 
-/// A word of the vocabulary, which no variable can hide.
-pub fn word<'a>(name: &str) -> Code<'a> {
-    Code::Literal(Value::name("assert").field(name))
-}
-
 impl<'a> Lower<'_, '_, 'a> {
     pub fn code(self, node: Node<'a>) -> Code<'a> {
         let (field, first, at) =
@@ -58,7 +53,7 @@ impl<'a> Lower<'_, '_, 'a> {
         match node.kind() {
             "identifier" if node.text() == "None" => Code::literal(Shape::Null),
             "identifier" | "self" | "super" | "crate" | "type_identifier" => Code::Name(node.text().to_owned(), at),
-            "boolean_literal" => Code::literal(Shape::Bool(node.text() == "true")),
+            "boolean_literal" => Code::boolean(node.text() == "true"),
             "integer_literal" | "float_literal" if node.text().starts_with(|c: char| c.is_ascii_digit()) => {
                 Code::number(node.text())
             }
@@ -71,26 +66,20 @@ impl<'a> Lower<'_, '_, 'a> {
             "generic_type" => field("type"),
             "generic_function" => field("function"),
             "field_expression" => field("value").field(node.field("field").map_or("", Node::text), at),
-            "index_expression" => Code::Index(Box::new(first()), Box::new(self.optional(node.child(1)))),
+            "index_expression" => Code::index(first(), self.optional(node.child(1))),
             "reference_expression" | "type_cast_expression" => field("value"),
             "await_expression" => Code::Await(Box::new(first())),
             "expression_statement" if let Some(result) = must_be_error(node) => {
-                word("assert_err").call(vec![self.code(result)], self.at(node.child(0).unwrap_or(node)))
+                Code::assertion("assert_err").call(vec![self.code(result)], self.at(node.child(0).unwrap_or(node)))
             }
             "expression_statement" | "unsafe_block" | "else_clause" => first(),
             "try_expression" => self.unwrapped(first(), "unwrap", at),
             "unary_expression" | "binary_expression" => match node.operation() {
                 Some((None, "*", operand)) => self.code(operand),
-                Some((left, operator, right)) => {
-                    Code::operation(operator, left.into_iter().chain([right]).map(|side| self.code(side)))
-                }
-                None => Code::NOTHING,
+                _ => Code::operator(node, |side| self.code(side)),
             },
-            "assignment_expression" => Code::Assign(Box::new(field("left")), Box::new(field("right"))),
-            "compound_assignment_expr" => Code::Assign(
-                Box::new(field("left")),
-                Box::new(Code::operation(node.kind(), [field("left"), field("right")])),
-            ),
+            "assignment_expression" => Code::assign(field("left"), field("right")),
+            "compound_assignment_expr" => Code::update(field("left"), node.kind(), [field("right")]),
             "array_expression" if node.field("length").is_some() => Code::other(node, |child| self.code(child)),
             "array_expression" | "tuple_expression" => Code::List(self.all(node), node),
             "struct_expression" => self.record(node),
@@ -106,20 +95,18 @@ impl<'a> Lower<'_, '_, 'a> {
             "block" => self.block(node),
             "if_expression" => self.branch(node.field("condition"), field("consequence"), field("alternative")),
             "match_expression" => self.arms(node),
-            "for_expression" => Code::Loop(
-                node.field("pattern").map_or(Pattern::Ignored, bindings),
-                Box::new(field("value")),
-                Box::new(field("body")),
-            ),
+            "for_expression" => {
+                Code::repeat(node.field("pattern").map_or(Pattern::Ignored, bindings), field("value"), field("body"))
+            }
             "while_expression" | "loop_expression" => {
                 let mut turn = vec![];
                 let condition = node.field("condition").map(|condition| self.condition(condition, &mut turn));
                 turn.extend(condition.into_iter().chain([field("body")]));
-                Code::Loop(Pattern::List(vec![]), Box::new(Code::NOTHING), Box::new(Code::Block(turn)))
+                Code::repeat(Pattern::List(vec![]), Code::NOTHING, Code::Block(turn))
             }
             // A test that returns an error fails.
-            "return_expression" if self.is_error_of_test(node) => Code::Throw(Box::new(first()), at),
-            "return_expression" => Code::Return(Box::new(first())),
+            "return_expression" if self.is_error_of_test(node) => Code::throw(first(), at),
+            "return_expression" => Code::returning(first()),
             "break_expression" | "continue_expression" => Code::Leave,
             "attribute_item" | "use_declaration" | "macro_definition" | "empty_statement" => Code::NOTHING,
             kind if kind.ends_with("_item") => Code::NOTHING,
@@ -160,7 +147,7 @@ impl<'a> Lower<'_, '_, 'a> {
         for item in node.children().filter(|item| matches!(item.kind(), "function_item" | "const_item" | "static_item"))
         {
             let name = Pattern::Name(item.field("name").map_or("", Node::text).to_owned());
-            all.push(Code::Bind(name, Box::new(self.code(item.field("value").unwrap_or(item)))));
+            all.push(Code::bind(name, self.code(item.field("value").unwrap_or(item))));
         }
         let mut cfg = None;
         for statement in node.children() {
@@ -171,7 +158,7 @@ impl<'a> Lower<'_, '_, 'a> {
             match cfg.take() {
                 _ if statement.kind().ends_with("_item") => {}
                 Some(cfg) if statement.kind() != "let_declaration" => {
-                    let condition = Code::Literal(Value::name(cfg.print()));
+                    let condition = Code::opaque(cfg.print());
                     all.push(Code::branch(condition, self.code(statement), Code::NOTHING, self.at(cfg)));
                 }
                 _ => self.statement(statement, &mut all),
@@ -191,7 +178,7 @@ impl<'a> Lower<'_, '_, 'a> {
             (Some(pattern), Some(otherwise)) => {
                 Code::branch(self.condition(node, all), Code::NOTHING, self.code(otherwise), self.at(pattern))
             }
-            (Some(pattern), None) => Code::Bind(bindings(pattern), Box::new(self.optional(node.field("value")))),
+            (Some(pattern), None) => Code::bind(bindings(pattern), self.optional(node.field("value"))),
             (None, _) => self.code(node),
         };
         all.push(code);
@@ -207,8 +194,8 @@ impl<'a> Lower<'_, '_, 'a> {
             ("let_condition" | "let_declaration", Some(pattern)) => {
                 let name = format!("{HELD}{}", before.len());
                 let held = Code::Name(name.clone(), self.at(node));
-                before.push(Code::Bind(Pattern::Name(name), Box::new(self.optional(node.field("value")))));
-                before.push(Code::Bind(bindings(pattern), Box::new(held.clone())));
+                before.push(Code::hold(name, self.optional(node.field("value"))));
+                before.push(Code::bind(bindings(pattern), held.clone()));
                 fits(&held, pattern.text(), self.at(node))
             }
             _ => self.code(node),
@@ -232,18 +219,15 @@ impl<'a> Lower<'_, '_, 'a> {
             .filter_map(|arm| arm.field("pattern").zip(arm.field("value")));
         let arms: Vec<_> = arms.collect();
         let body = |(pattern, value): &(Node<'a>, Node<'a>)| {
-            Code::Block(vec![Code::Bind(bindings(*pattern), Box::new(held.clone())), self.code(*value)])
+            Code::Block(vec![Code::bind(bindings(*pattern), held.clone()), self.code(*value)])
         };
         // The arms cover every value, so the last needs no condition.
-        let choice = match arms.split_last() {
-            Some((last, others)) if arms.len() <= limits::NESTING / 8 => {
-                others.iter().rev().fold(body(last), |otherwise, arm| {
-                    Code::branch(fits(&held, arm.0.text(), self.at(arm.0)), body(arm), otherwise, self.at(arm.0))
-                })
-            }
-            _ => Code::NOTHING,
-        };
-        Code::Block(vec![Code::Bind(Pattern::Name(HELD.into()), Box::new(self.optional(node.field("value")))), choice])
+        let choice = arms.split_last().map_or(Code::NOTHING, |(last, others)| {
+            let others =
+                others.iter().map(|arm| (fits(&held, arm.0.text(), self.at(arm.0)), body(arm), self.at(arm.0)));
+            Code::choice(others, body(last))
+        });
+        Code::Block(vec![Code::hold(HELD, self.optional(node.field("value"))), choice])
     }
 
     fn record(self, node: Node<'a>) -> Code<'a> {
@@ -271,7 +255,9 @@ impl<'a> Lower<'_, '_, 'a> {
             (Some((name, receiver)), _, None) if ERROR_UNWRAPS.contains(&name) => {
                 self.unwrapped(self.code(receiver), "unwrap_err", self.at(node))
             }
-            (None, Some(unit), None) if function.text() == "Ok" && unit.kind() == "unit_expression" => word("ok"),
+            (None, Some(unit), None) if function.text() == "Ok" && unit.kind() == "unit_expression" => {
+                Code::assertion("ok")
+            }
             (None, Some(only), None) if WRAPPERS.contains(&function.text()) || function.text() == "String::from" => {
                 self.code(only)
             }
@@ -282,8 +268,8 @@ impl<'a> Lower<'_, '_, 'a> {
     /// `value`, after a check that stands in for a lost assertion but is none itself.
     fn unwrapped(self, value: Code<'a>, check: &str, at: Node<'a>) -> Code<'a> {
         let held = Code::Name(HELD.into(), at);
-        let check = Code::operation("check", [word(check).call(vec![held.clone()], at)]);
-        Code::Block(vec![Code::Bind(Pattern::Name(HELD.into()), Box::new(value)), check, held])
+        let check = Code::operation("check", [Code::assertion(check).call(vec![held.clone()], at)]);
+        Code::Block(vec![Code::hold(HELD, value), check, held])
     }
 
     fn macro_call(self, written: &str, node: Node<'a>) -> Code<'a> {
@@ -301,35 +287,31 @@ impl<'a> Lower<'_, '_, 'a> {
             return self.tokens(written, tokens.all().inner(), node);
         }
         let (first, second) = (|| self.optional(list.child(0)), list.child(1).map_or("_", Node::text));
-        let matched = || {
-            Code::Block(vec![
-                Code::Bind(Pattern::Name(HELD.into()), Box::new(first())),
-                fits(&Code::Name(HELD.into(), at), second, at),
-            ])
-        };
+        let matched = || Code::Block(vec![Code::hold(HELD, first()), fits(&Code::Name(HELD.into(), at), second, at)]);
         match name {
             "assert" | "ensure" => Code::Assert(Box::new(first()), at),
             "assert_matches" => Code::Assert(Box::new(matched()), at),
             "matches" => matched(),
             "vec" => Code::List(self.all(list), list),
             "dbg" => first(),
-            _ if PANICS.contains(&name) => Code::Throw(Box::new(Code::NOTHING), at),
+            _ if PANICS.contains(&name) => Code::throw(Code::NOTHING, at),
             _ if name.ends_with("_snapshot") => {
                 let inline =
                     list.children().find_map(|argument| string_value(argument.text().strip_prefix('@')?.trim_start()));
                 let subject = list.children().find(|argument| !argument.kind().ends_with("_literal")).or(list.child(0));
-                word("snapshot").call([self.optional(subject)].into_iter().chain(inline.map(Code::text)).collect(), at)
+                Code::assertion("snapshot")
+                    .call([self.optional(subject)].into_iter().chain(inline.map(Code::text)).collect(), at)
             }
-            _ if name.contains("assert") => word(name).call(self.all(list), at),
+            _ if name.contains("assert") => Code::assertion(name).call(self.all(list), at),
             _ => Code::operation(name, self.all(list)),
         }
     }
 
     /// A macro from elsewhere: its arguments if they are expressions, and else the assertions written in them.
     fn tokens(self, name: &str, tokens: Run<'_>, node: Node<'a>) -> Code<'a> {
-        let text = || Code::Literal(Value::name(tokens.print()));
+        let text = || Code::opaque(tokens.print());
         if name.contains("assert") {
-            return word(name).call(vec![text()], self.at(node));
+            return Code::assertion(name).call(vec![text()], self.at(node));
         }
         let has_calls =
             tokens.suffixes().any(|next| next.kind() == Some(Kind::Word) && matches!(next.rest().head(), "(" | "!"));

@@ -90,7 +90,7 @@ impl Project for Workspace<'_> {
     }
 
     fn detail(&self, test: &Test) -> Detail {
-        checks::detail(self, test).unwrap_or_default()
+        checks::detail(self, test).unwrap_or_else(Detail::unknown)
     }
 
     fn helper_users(&self, changed: &[FilePath]) -> Vec<FilePath> {

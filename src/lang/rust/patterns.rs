@@ -1,7 +1,6 @@
 //! Patterns: the names that they bind, and what a match against one says of a value.
 
 use super::grammar::string_value;
-use super::lower::word;
 use super::tokens::{Kind, Run, Tokens};
 use crate::lang::checks::{Code, Pattern};
 use crate::model::{Shape, Value};
@@ -45,9 +44,10 @@ pub fn fits<'a>(subject: &Code<'a>, text: &str, at: Node<'a>) -> Code<'a> {
     }
     let any = options.into_iter().reduce(|a, b| Code::operation("||", [a, b])).unwrap_or(Code::NOTHING);
     match rest.eat("if") {
-        Some(_) => {
-            Code::operation("&&", [any, word("holds").call(vec![subject.clone(), Code::text(rest.print())], at)])
-        }
+        Some(_) => Code::operation(
+            "&&",
+            [any, Code::assertion("holds").call(vec![subject.clone(), Code::text(rest.print())], at)],
+        ),
         None => any,
     }
 }
@@ -57,7 +57,7 @@ fn fits_one<'a>(subject: Code<'a>, pattern: Run<'_>, at: Node<'a>) -> Code<'a> {
     let is_open = |run: Run<'_>| is_wildcard(run) || run.head() == "(" && run.inner().is_empty();
     let asks = |method: &str, subject: Code<'a>| subject.field(method, at).call(vec![], at);
     match pattern.head() {
-        _ if is_wildcard(pattern) => Code::literal(Shape::Bool(true)),
+        _ if is_wildcard(pattern) => Code::boolean(true),
         "Some" if is_open(inner) => asks("is_some", subject),
         "Ok" if is_open(inner) => asks("is_ok", subject),
         "Err" if is_open(inner) => asks("is_err", subject),
@@ -69,7 +69,7 @@ fn fits_one<'a>(subject: Code<'a>, pattern: Run<'_>, at: Node<'a>) -> Code<'a> {
                     token.kind() == Some(Kind::Literal) || token.head().starts_with(char::is_uppercase)
                 });
                 let fixed = fixed.map(|token| (token.head().to_owned(), Value::new(Shape::Bool(true)))).collect();
-                word("fits").call(vec![subject, Code::literal(Shape::Record(fixed))], at)
+                Code::assertion("fits").call(vec![subject, Code::literal(Shape::Record(fixed))], at)
             }
         },
     }

@@ -52,12 +52,12 @@ impl<'s, 'a> Collector<'s, 'a> {
         for length in 1..=part.block.path.len() {
             let outer = self.scope.type_named(self.source, &part.block.path[..length]).declaration();
             outer.into_iter().for_each(|outer| {
-                traits.add(self.scope, outer.source.member(outer.block.node), "Suite", Origin::Suite)
+                traits.add(self.scope, outer.source.located(outer.block.node), "Suite", Origin::Suite)
             });
         }
         let mut owner = Owner { part, exits: Exits::new(Run { scope: self.scope, own: kind.clone() }), kind, traits };
         let count = self.found.tests.len();
-        for function in part.block.functions.iter().map(|index| part.source.member(*index)) {
+        for function in part.block.functions.iter().map(|index| part.source.located(*index)) {
             self.function(&mut owner, function);
         }
         let is_declaration = !part.block.is_extension && part.node().kind() == "class_declaration";
@@ -110,13 +110,13 @@ impl<'s, 'a> Collector<'s, 'a> {
             part.block
                 .functions
                 .iter()
-                .map(move |index| source.member(*index))
+                .map(move |index| source.located(*index))
                 .filter(|function| why_no_test(function.node).is_none())
         };
         let mut names: FxHashSet<_> =
             kind.parts.iter().flat_map(functions).map(|function| title(function.node)).collect();
         for part in kind.superclasses.iter().flatten() {
-            if !part.source.outline.tree.errors().is_empty() && part.source.file != self.source.file {
+            if part.source.is_broken() && part.source.file != self.source.file {
                 let message = format!("it takes tests from {}, which has a syntax error", part.source.file.path);
                 self.found.diagnostics.push(Diagnostic::error(
                     "parse-error",
@@ -126,7 +126,7 @@ impl<'s, 'a> Collector<'s, 'a> {
                 ));
             }
             for function in functions(part).filter(|function| names.insert(title(function.node))) {
-                let declared_at = Some(function.node.place(&function.source.file.path));
+                let declared_at = Some(function.place());
                 let test = Test { span: owner.part.node().span(), declared_at, ..self.test(owner, function, XCTEST) };
                 self.found.tests.push(test);
             }
@@ -136,7 +136,7 @@ impl<'s, 'a> Collector<'s, 'a> {
     /// Whether a function that no runner calls is no helper either.
     fn reads_like_a_test(&self, function: Node<'a>) -> bool {
         let used = || {
-            let calls = self.source.outline.tree.root().descendants().filter_map(Call::of);
+            let calls = self.source.root().descendants().filter_map(Call::of);
             let is_own =
                 |call: &Call<'a>| call.receiver.is_none_or(|receiver| matches!(receiver.text(), "self" | "Self"));
             calls.filter(is_own).map(|call| call.name).collect()
@@ -147,7 +147,7 @@ impl<'s, 'a> Collector<'s, 'a> {
     }
 
     fn test(&self, owner: &mut Owner<'s, 'a>, function: Member<'a>, runner: &str) -> Test {
-        let (node, file, block) = (function.node, &function.source.file.path, function.node.field("body"));
+        let (node, file, block) = (function.node, function.source.path(), function.node.field("body"));
         let mut traits = owner.traits.clone();
         traits.add(self.scope, function, "Test", Origin::Test);
         let hooks = if runner == XCTEST { SET_UP } else { &["init"] };
@@ -158,7 +158,7 @@ impl<'s, 'a> Collector<'s, 'a> {
         traits.guards.extend(hooks.flat_map(|hook| owner.exits.of_hook(hook)));
         let reading = owner.exits.of_test(function);
         let compiled_if = |member: Member<'a>| member.source.outline.regions.condition(member.node.start(), 0);
-        let in_block = compiled_if(self.source.member(owner.part.block.node));
+        let in_block = compiled_if(self.source.located(owner.part.block.node));
         let declared_if =
             if owner.part.node().contains(node) { compiled_if(function) } else { in_block.and(compiled_if(function)) };
         let comments = node.tree().comments_in(node.start()..node.field("name").unwrap_or(node).start());

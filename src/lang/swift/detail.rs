@@ -11,7 +11,7 @@ use super::scope::{Member, Scope, Type, overload};
 use super::vocabulary::VOCABULARY;
 use super::{SwiftProject, XCTEST};
 use crate::lang::checks::{self, Definition, Dialect, Reading, Source, Vocabulary, callee_and_arguments};
-use crate::model::{Assertion, Check, Claim, Detail, FilePath, Purpose, Shape, Test, Use, Value};
+use crate::model::{Assertion, Check, Claim, Detail, FilePath, Purpose, Shape, Test, Value};
 use crate::syntax::Node;
 
 const TEAR_DOWN: &[&str] = &["tearDown", "tearDownWithError"];
@@ -24,7 +24,7 @@ struct Names<'s, 'a> {
 
 pub fn of(project: &SwiftProject<'_>, test: &Test) -> Option<Detail> {
     let (handle, scope) = (test.function.as_ref()?, Scope::new(project));
-    let function = project.source(&handle.file)?.member(handle.node);
+    let function = project.source(&handle.file)?.located(handle.node);
     let own = scope.type_named(project.source(&test.file).unwrap_or(function.source), &test.suite_path);
     let hooks = if *test.runner == *XCTEST { [SET_UP, TEAR_DOWN].concat() } else { vec!["init"] };
     let hooks = hooks.iter().flat_map(|name| own.members(name, 0)).map(lowered).collect();
@@ -61,7 +61,7 @@ fn first_await(function: Member<'_>, step: usize) -> Option<Assertion> {
     Some(Assertion {
         // Not identical to a wait, so that it may stand for any number of them, wherever they were.
         claim: Claim { is_strict: Some(true), ..waits },
-        place: at.place(&function.source.file.path),
+        place: at.place(function.source.path()),
         called_at: None,
         helper: None,
         text: "await".to_owned(),
@@ -89,7 +89,7 @@ impl<'a> Dialect<'a> for Names<'_, 'a> {
             _ => return None,
         };
         let source = self.project.source(file)?;
-        let members = self.scope.members(&self.own, Member { source, node: at }, receiver, name);
+        let members = self.scope.members(&self.own, source.at(at), receiver, name);
         let call = at
             .ancestors()
             .take(4)
@@ -107,7 +107,7 @@ impl<'a> Dialect<'a> for Names<'_, 'a> {
         let under_test = || {
             let file =
                 self.project.under_test(name).filter(|_| receiver.is_none() && members.is_empty() && !is_known)?;
-            Some(Definition::Project(Use { file: file.path.clone(), name: name.to_owned() }))
+            Some(Definition::project(&file.path, name))
         };
         member.map(lowered).map(Definition::Helper).or_else(under_test)
     }
@@ -122,12 +122,11 @@ impl<'a> Dialect<'a> for Names<'_, 'a> {
     }
 
     fn read(&self, value: &Value) -> Option<Reading> {
-        let reading = |claims, is_query| Some(Reading { claims, is_async: false, is_query });
         match callee_and_arguments(value).0.last_word()? {
             // What is unwrapped to be used is as good as checked by that use.
-            "XCTUnwrap" => reading(vec![VOCABULARY.assertions.read(value)?.1], true),
+            "XCTUnwrap" => Some(Reading::query([VOCABULARY.assertions.read(value)?.1])),
             // These only make an expectation. Waiting for it is the check.
-            "expectation" | "XCTestExpectation" => reading(vec![], false),
+            "expectation" | "XCTestExpectation" => Some(Reading::of([])),
             _ => None,
         }
     }

@@ -19,7 +19,7 @@ impl<'a> Flow<'a> for Run<'_, 'a> {
     type Function = Member<'a>;
 
     fn code(&self, function: Member<'a>) -> Option<(&FilePath, Node<'a>)> {
-        Some((&function.source.file.path, function.node.field("body")?))
+        Some((function.source.path(), function.node.field("body")?))
     }
 
     fn effect(&self, function: Member<'a>, node: Node<'a>) -> Option<Effect<'a, Member<'a>>> {
@@ -37,7 +37,7 @@ impl<'a> Flow<'a> for Run<'_, 'a> {
         if receiver.is_some_and(|receiver| receiver.contains(['.', '('])) {
             return None;
         }
-        let members = self.scope.members(&self.own, Member { node, ..function }, receiver, call.name);
+        let members = self.scope.members(&self.own, function.at(node), receiver, call.name);
         let (helper, arguments) = overload(members.first().map(|_| &members)?, &call.arguments())?;
         Some(Effect::Calls(helper, arguments))
     }

@@ -8,7 +8,7 @@ use super::grammar::{Call, arguments, is_directive, is_masked, name_of};
 use super::outline::Outline;
 use super::scope::parameters;
 use crate::lang::checks::{Catch, Code, Pattern};
-use crate::model::{Shape, State, Value};
+use crate::model::{Shape, State};
 use crate::syntax::Node;
 
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ impl<'t> Lowering<'t> {
         match node.kind() {
             "simple_identifier" | "self_expression" | "super_expression" => Code::Name(name_of(node).to_owned(), node),
             "nil_literal" => Code::literal(Shape::Null),
-            "boolean_literal" => Code::literal(Shape::Bool(node.text() == "true")),
+            "boolean_literal" => Code::boolean(node.text() == "true"),
             "integer_literal" | "real_literal" | "hex_literal" | "oct_literal" | "bin_literal" => {
                 Code::number(node.text())
             }
@@ -42,10 +42,10 @@ impl<'t> Lowering<'t> {
             "array_literal" => Code::List(all("element").collect(), node),
             "tuple_expression" => Code::List(all("value").collect(), node),
             "dictionary_literal" => {
-                let keys = node.fields("key").map(|key| key.string().map_or_else(|| key.print(), String::from));
+                let keys = node.fields("key").map(Node::key);
                 Code::Record(keys.zip(all("value")).collect(), node)
             }
-            "user_type" | "availability_condition" | "key_path_expression" => word(node.print()),
+            "user_type" | "availability_condition" | "key_path_expression" => Code::opaque(node.print()),
             "macro_invocation" => {
                 self.call(Code::Name(Call::of(node).map_or("", |call| call.name).to_owned(), node), node)
             }
@@ -81,10 +81,8 @@ impl<'t> Lowering<'t> {
                 let (target, value) = (self.optional(node.field("target")), self.optional(node.field("result")));
                 match node.field("operator").map_or("", |operator| operator.text().trim_end_matches('=')) {
                     _ if node.field("target").is_some_and(|target| target.text() == "_") => value,
-                    "" => Code::Assign(Box::new(target), Box::new(value)),
-                    operator => {
-                        Code::Assign(Box::new(target.clone()), Box::new(Code::operation(operator, [target, value])))
-                    }
+                    "" => Code::assign(target, value),
+                    operator => Code::update(target, operator, [value]),
                 }
             }
             "if_statement" => Code::Block(self.branches(node)),
@@ -95,11 +93,11 @@ impl<'t> Lowering<'t> {
                 let body = filter
                     .into_iter()
                     .fold(body, |body, filter| Code::branch(self.lower(filter), body, Code::NOTHING, filter));
-                Code::Loop(item, Box::new(self.optional(node.field("collection"))), Box::new(body))
+                Code::repeat(item, self.optional(node.field("collection")), body)
             }
             "while_statement" | "repeat_while_statement" => {
                 let (mut bindings, condition) = self.clauses(node);
-                bindings.push(Code::Loop(Pattern::Ignored, Box::new(condition), Box::new(self.lower_block(node))));
+                bindings.push(Code::repeat(Pattern::Ignored, condition, self.lower_block(node)));
                 Code::Block(bindings)
             }
             "do_statement" => self.attempt(node),
@@ -118,7 +116,7 @@ impl<'t> Lowering<'t> {
                 "property_declaration" => codes.extend(self.bindings(statement)),
                 "function_declaration" => {
                     let name = statement.field("name").map_or(Pattern::Ignored, pattern);
-                    codes.push(Code::Bind(name, Box::new(self.function(statement))));
+                    codes.push(Code::bind(name, self.function(statement)));
                 }
                 _ if opens(statement) => codes.push(self.directive(statement, statements)),
                 _ => codes.push(self.lower(statement)),
@@ -136,8 +134,8 @@ impl<'t> Lowering<'t> {
         let otherwise = statements.next().map_or(Code::NOTHING, |next| self.directive(next, statements));
         let holds = match &region.condition {
             _ if directive.text() == "#else" => return then,
-            known if known.is_always() || known.is_never() => Code::literal(Shape::Bool(known.is_always())),
-            condition => word(condition.text.clone()),
+            known if known.is_always() || known.is_never() => Code::boolean(known.is_always()),
+            condition => Code::opaque(condition.text.clone()),
         };
         Code::branch(holds, then, otherwise, directive)
     }
@@ -153,7 +151,7 @@ impl<'t> Lowering<'t> {
                     let value = self.lower(part);
                     let is_literal = matches!(value, Code::Literal(_) | Code::List(..) | Code::Record(..));
                     let value = if is_literal && !is_constant { Code::operation("variable", [value]) } else { value };
-                    bindings.push(Code::Bind(name.clone(), Box::new(value)));
+                    bindings.push(Code::bind(name.clone(), value));
                 }
                 _ => {}
             }
@@ -166,11 +164,9 @@ impl<'t> Lowering<'t> {
         let mut bindings = vec![];
         let conditions = Clause::all_of(statement).into_iter().map(|clause| match clause {
             Clause::Holds(condition) => self.lower(condition),
-            Clause::Matches(pattern, value) => Code::operation("==", [self.lower(value), word(pattern)]),
+            Clause::Matches(pattern, value) => Code::operation("==", [self.lower(value), Code::opaque(pattern)]),
             Clause::Unwraps(name, value) => {
-                bindings.extend(
-                    value.map(|value| Code::Bind(Pattern::Name(name_of(name).to_owned()), Box::new(self.lower(value)))),
-                );
+                bindings.extend(value.map(|value| Code::hold(name_of(name), self.lower(value))));
                 Code::operation("!=", [Code::Name(name_of(name).to_owned(), name), Code::literal(Shape::Null)])
             }
         });
@@ -203,11 +199,13 @@ impl<'t> Lowering<'t> {
         let Some(subject) = statement.field("expr") else { return Code::NOTHING };
         let entries: Vec<_> = statement.children().filter(|part| part.kind() == "switch_entry").collect();
         let Some((last, others)) = entries.split_last() else { return Code::NOTHING };
-        let chain = others.iter().rev().fold(self.lower_block(*last), |otherwise, entry| {
-            let matches = Code::operation("==", [Code::Name(subject.print(), statement), word(case_label(*entry))]);
-            Code::branch(matches, self.lower_block(*entry), otherwise, entry.child(0).unwrap_or(*entry))
+        let arms = others.iter().map(|entry| {
+            let matches =
+                Code::operation("==", [Code::Name(subject.print(), statement), Code::opaque(case_label(*entry))]);
+            (matches, self.lower_block(*entry), entry.child(0).unwrap_or(*entry))
         });
-        Code::Block(vec![Code::Bind(Pattern::Name(subject.print()), Box::new(self.lower(subject))), chain])
+        let choice = Code::choice(arms, self.lower_block(*last));
+        Code::Block(vec![Code::hold(subject.print(), self.lower(subject)), choice])
     }
 
     fn attempt(self, statement: Node<'t>) -> Code<'t> {
@@ -225,7 +223,7 @@ impl<'t> Lowering<'t> {
                 .map(|error| error.field("name").unwrap_or(error));
             Catch {
                 error: Pattern::Name(name.map_or("error", name_of).to_owned()),
-                types: kind.map(|kind| word(super::expression::pattern(kind.text()))).into_iter().collect(),
+                types: kind.map(|kind| Code::opaque(super::expression::pattern(kind.text()))).into_iter().collect(),
                 catches_failures: skips_assertions && kind.is_none(),
                 body: self.lower_block(block),
             }
@@ -246,8 +244,8 @@ impl<'t> Lowering<'t> {
             "throw" if value.and_then(Call::of).and_then(guard).is_some_and(|(state, _)| state == State::Skip) => {
                 Code::NOTHING
             }
-            "throw" => Code::Throw(Box::new(self.optional(value)), statement),
-            "return" => Code::Return(Box::new(self.optional(value))),
+            "throw" => Code::throw(self.optional(value), statement),
+            "return" => Code::returning(self.optional(value)),
             "continue" => Code::Leave,
             "break" if leaves_loop() => Code::Leave,
             _ => Code::NOTHING,
@@ -274,14 +272,11 @@ impl<'t> Lowering<'t> {
             .sort_by_key(|parameter| (parameter.label.is_some(), parameter.label.is_some() && !parameter.is_closure));
         let patterns = parameters.iter().map(|parameter| {
             let name = Pattern::Name(parameter.label.unwrap_or(parameter.name).to_owned());
-            parameter
-                .default
-                .into_iter()
-                .fold(name, |name, default| Pattern::Default(Box::new(name), Box::new(self.lower(default))))
+            name.or(parameter.default.map(|default| self.lower(default)))
         });
         let renamed = parameters.iter().filter_map(|parameter| {
             let label = Code::Name(parameter.label.filter(|label| *label != parameter.name)?.to_owned(), function);
-            Some(Code::Bind(Pattern::Name(parameter.name.to_owned()), Box::new(label)))
+            Some(Code::hold(parameter.name, label))
         });
         let body = function.field("body").map_or(Code::NOTHING, |body| self.lower_block(body));
         Code::function(patterns.collect(), Code::Block(renamed.chain([body]).collect()), false)
@@ -307,8 +302,11 @@ impl<'t> Lowering<'t> {
     }
 
     fn operand(self, operand: &Operand<'t>) -> Code<'t> {
-        let base =
-            if operand.is_implicit { word(format!(".{}", name_of(operand.base))) } else { self.lower(operand.base) };
+        let base = if operand.is_implicit {
+            Code::opaque(format!(".{}", name_of(operand.base)))
+        } else {
+            self.lower(operand.base)
+        };
         operand.suffixes.iter().fold(base, |head, node| match (node.kind(), node.parts().last()) {
             ("navigation_expression", Some(suffix)) => match suffix.field("suffix").map(|name| (name_of(name), name)) {
                 Some(("self", _)) | None => head,
@@ -319,7 +317,7 @@ impl<'t> Lowering<'t> {
             },
             ("call_expression", Some(suffix)) if suffix.text().starts_with('[') => {
                 let keys = arguments(suffix).into_iter().map(|key| self.lower(key.value));
-                keys.fold(head, |holder, key| Code::Index(Box::new(holder), Box::new(key)))
+                keys.fold(head, |holder, key| Code::index(holder, key))
             }
             ("call_expression", _) => self.call(head, *node),
             _ => head,
@@ -327,15 +325,10 @@ impl<'t> Lowering<'t> {
     }
 }
 
-/// Something that is only known by how it is written.
-pub fn word<'t>(text: String) -> Code<'t> {
-    Code::Literal(Value::name(text))
-}
-
 /// A statement that could not be parsed counts as one assertion if it has any.
 fn masked(node: Node<'_>) -> Code<'_> {
     match ["XCTAssert", "#expect", "#require"].iter().any(|name| node.text().contains(name)) {
-        true => Code::Name("assert".to_owned(), node).call(vec![word(node.print())], node),
+        true => Code::Name("assert".to_owned(), node).call(vec![Code::opaque(node.print())], node),
         false => Code::NOTHING,
     }
 }

@@ -3,9 +3,9 @@
 use super::expression::{Clause, Expression};
 use super::flow::is_assertion;
 use super::grammar::{Argument, Call, answer, arguments};
-use super::lower::{Lowering, word};
+use super::lower::Lowering;
 use super::vocabulary::{THROWS, VOCABULARY};
-use crate::lang::checks::{Code, Pattern};
+use crate::lang::checks::Code;
 use crate::model::Value;
 use crate::syntax::Node;
 
@@ -75,7 +75,7 @@ impl<'t> Lowering<'t> {
     fn unwrap(self, value: Node<'t>, node: Node<'t>) -> Code<'t> {
         let held = || Code::Name(value.print(), node);
         let check = Code::Name("XCTUnwrap".to_owned(), node).call(vec![held()], node);
-        let binding = Code::Bind(Pattern::Name(value.print()), Box::new(self.lower(value)));
+        let binding = Code::hold(value.print(), self.lower(value));
         Code::Block(vec![binding, Code::operation("unwrapped", [check]), held()])
     }
 
@@ -111,7 +111,7 @@ fn error_checked_by<'t>(handler: Node<'t>) -> Option<Vec<Code<'t>>> {
     match (check.name, &check.arguments()[..]) {
         ("XCTAssertEqual", [error, case, ..]) if is_the_error(error.value) => expected_error(kind, case.value),
         ("XCTAssert" | "XCTAssertTrue", [only, ..]) if Some(only.value) == cast && is_the_error(only.value) => {
-            Some(vec![word(kind?)])
+            Some(vec![Code::opaque(kind?)])
         }
         ("XCTFail", _) => {
             let branch =
@@ -123,7 +123,7 @@ fn error_checked_by<'t>(handler: Node<'t>) -> Option<Vec<Code<'t>>> {
                 }
                 _ => None,
             });
-            case.map(|case| type_and_case(kind.clone(), &case)).or(kind.map(|kind| vec![word(kind)]))
+            case.map(|case| type_and_case(kind.clone(), &case)).or(kind.map(|kind| vec![Code::opaque(kind)]))
         }
         _ => None,
     }
@@ -139,5 +139,5 @@ fn type_and_case<'t>(kind: Option<String>, error: &str) -> Vec<Code<'t>> {
     let path = error.split('(').next().unwrap_or(error);
     let (written, case) = path.rfind('.').map_or((path, error), |dot| (&error[..dot], &error[dot..]));
     let kind = kind.filter(|_| written.is_empty()).unwrap_or(written.to_owned());
-    [kind].into_iter().chain((case != ".self").then(|| case.to_owned())).map(word).collect()
+    [kind].into_iter().chain((case != ".self").then(|| case.to_owned())).map(Code::opaque).collect()
 }

@@ -85,7 +85,7 @@ impl Project for SwiftProject<'_> {
     }
 
     fn detail(&self, test: &Test) -> Detail {
-        let mut detail = detail::of(self, test).unwrap_or_default();
+        let mut detail = detail::of(self, test).unwrap_or_else(Detail::unknown);
         detail.snapshots.extend(snapshots::of(self.sources.snapshot, test));
         detail
     }

@@ -29,6 +29,12 @@ pub struct Block {
     pub members: FxHashMap<String, Vec<u32>>,
 }
 
+impl AsRef<Tree> for Outline {
+    fn as_ref(&self) -> &Tree {
+        &self.tree
+    }
+}
+
 impl Outline {
     pub fn of(text: String) -> Result<Self, Refusal> {
         let tokens = Tokens::of(&text);

@@ -1,14 +1,12 @@
 //! What a name in a test stands for: types across their extensions, superclasses, and the tests' own functions.
 
-use std::cell::RefCell;
 use std::rc::Rc;
-
-use rustc_hash::FxHashMap;
 
 use super::SwiftProject;
 use super::grammar::{Argument, name_of};
 use super::outline::{Block, Outline};
-use crate::snapshot::File;
+use crate::lang::memo::Memo;
+use crate::lang::parsed::{Located, Parsed};
 use crate::syntax::Node;
 
 /// The types that one type may inherit from.
@@ -16,18 +14,10 @@ const MAX_ANCESTORS: usize = 64;
 /// How the name of a class from another package ends, if it descends from `XCTestCase`.
 const TEST_CASE_ENDINGS: &[&str] = &["TestCase", "Tests", "Test", "TestBase", "TestSuite"];
 
-#[derive(Clone, Copy)]
-pub struct Source<'a> {
-    pub file: &'a File,
-    pub outline: &'a Outline,
-}
+pub type Source<'a> = Parsed<'a, Outline>;
 
 /// A function, or the value of a constant, and the file that it is written in.
-#[derive(Clone, Copy)]
-pub struct Member<'a> {
-    pub source: Source<'a>,
-    pub node: Node<'a>,
-}
+pub type Member<'a> = Located<'a, Outline>;
 
 #[derive(Clone, Copy)]
 pub struct Part<'a> {
@@ -51,14 +41,10 @@ type TypeName<'a> = (&'a str, Vec<String>);
 
 pub struct Scope<'p, 'a> {
     project: &'p SwiftProject<'a>,
-    types: RefCell<FxHashMap<TypeName<'a>, Rc<Type<'a>>>>,
+    types: Memo<TypeName<'a>, Rc<Type<'a>>>,
 }
 
 impl<'a> Source<'a> {
-    pub fn member(self, index: u32) -> Member<'a> {
-        Member { source: self, node: self.outline.tree.node(index) }
-    }
-
     pub fn parts(self) -> impl Iterator<Item = Part<'a>> {
         self.outline.blocks.iter().map(move |block| Part { source: self, block })
     }
@@ -66,11 +52,11 @@ impl<'a> Source<'a> {
 
 impl<'a> Part<'a> {
     pub fn node(self) -> Node<'a> {
-        self.source.outline.tree.node(self.block.node)
+        self.source.node(self.block.node)
     }
 
     pub fn members(self, name: &str) -> impl Iterator<Item = Member<'a>> + use<'a> {
-        self.block.members.get(name).into_iter().flatten().map(move |index| self.source.member(*index))
+        self.block.members.get(name).into_iter().flatten().map(move |index| self.source.located(*index))
     }
 
     /// Whether what it inherits from first may be a class.
@@ -108,23 +94,17 @@ impl<'a> Type<'a> {
 
 impl<'p, 'a> Scope<'p, 'a> {
     pub fn new(project: &'p SwiftProject<'a>) -> Self {
-        Self { project, types: RefCell::default() }
+        Self { project, types: Memo::default() }
     }
 
     /// The type whose full name ends in `path`, as it is seen from a file.
     pub fn type_named(&self, from: Source<'a>, path: &[String]) -> Rc<Type<'a>> {
-        let key = (&*from.file.path, path.to_vec());
-        if let Some(known) = self.types.borrow().get(&key) {
-            return known.clone();
-        }
-        let found = Rc::new(self.with_ancestors(self.parts(from, path)));
-        self.types.borrow_mut().insert(key, found.clone());
-        found
+        self.types.get((&from.file.path, path.to_vec()), || Rc::new(self.with_ancestors(self.parts(from, path))))
     }
 
     fn parts(&self, from: Source<'a>, path: &[String]) -> Vec<Part<'a>> {
         let Some(name) = path.last() else { return vec![] };
-        let module = |part: &Part<'a>| self.project.targets.module(&part.source.file.path);
+        let module = |part: &Part<'a>| self.project.targets.module(part.source.path());
         let others = self.project.declaring(name, from).filter(|source| source.file.path != from.file.path);
         let parts: Vec<_> = [from]
             .into_iter()

@@ -25,7 +25,7 @@ impl Traits {
     /// Adds those of a function or a type, written in its attribute of this name.
     pub fn add<'a>(&mut self, scope: &Scope<'_, 'a>, declaration: Member<'a>, attribute: &str, origin: Origin) {
         let guard = |node: Node<'a>, condition: Condition, reason| {
-            Guard { reason, origin, ..Guard::new(State::Skip, node.place(&declaration.source.file.path)) }
+            Guard { reason, origin, ..Guard::new(State::Skip, node.place(declaration.source.path())) }
                 .only_if(condition)
         };
         for available in attributes(declaration.node, "available") {
@@ -42,7 +42,7 @@ impl Traits {
                     line: node.line(),
                 }),
                 _ => {
-                    let calls = Call::of(node).into_iter().chain(own_trait(scope, Member { node, ..declaration }));
+                    let calls = Call::of(node).into_iter().chain(own_trait(scope, declaration.at(node)));
                     self.guards.extend(calls.filter_map(|call| guard(node, disabled_if(call)?, call.message())));
                 }
             }
@@ -105,7 +105,7 @@ fn unavailability(attribute: Node<'_>) -> Option<Condition> {
 pub fn tables<'a>(scope: &Scope<'_, 'a>, own: &Rc<Type<'a>>, test: Member<'a>) -> Vec<Option<Arc<Table>>> {
     let given =
         attributes(test.node, "Test").flat_map(arguments).skip_while(|argument| argument.label != Some("arguments"));
-    given.map(|argument| table(scope, own, Member { node: argument.value, ..test }, &mut 0).map(Arc::new)).collect()
+    given.map(|argument| table(scope, own, test.at(argument.value), &mut 0).map(Arc::new)).collect()
 }
 
 fn table<'a>(scope: &Scope<'_, 'a>, own: &Rc<Type<'a>>, at: Member<'a>, steps: &mut usize) -> Option<Table> {
@@ -114,13 +114,13 @@ fn table<'a>(scope: &Scope<'_, 'a>, own: &Rc<Type<'a>>, at: Member<'a>, steps: &
         return None;
     }
     let node = answer(at.node);
-    let mut follow = |node: Node<'a>| table(scope, own, Member { node, ..at }, steps);
+    let mut follow = |node: Node<'a>| table(scope, own, at.at(node), steps);
     let (receiver, name) = match (node.kind(), Call::of(node)) {
         ("array_literal" | "dictionary_literal", _) => {
             let mut keys = node.fields("key").map(|key| format!("{}: ", key.print()));
             let values = node.children().filter(|child| child.field_name() != "key");
             let rows = values.map(|value| keys.next().unwrap_or_default() + &value.print()).collect();
-            return Some(Table { place: node.place(&at.source.file.path), rows });
+            return Some(Table { place: node.place(at.source.path()), rows });
         }
         ("as_expression", _) => return follow(node.field("expr")?),
         ("additive_expression", _) => {
@@ -139,6 +139,6 @@ fn table<'a>(scope: &Scope<'_, 'a>, own: &Rc<Type<'a>>, at: Member<'a>, steps: &
         ("navigation_expression", _) => (node.field("target"), name_of(node.field("suffix")?.field("suffix")?)),
         _ => return None,
     };
-    let member = *scope.members(own, Member { node, ..at }, receiver.map(Node::text), name).first()?;
-    table(scope, own, Member { node: member.node.field("body").unwrap_or(member.node), ..member }, steps)
+    let member = *scope.members(own, at.at(node), receiver.map(Node::text), name).first()?;
+    table(scope, own, member.at(member.node.field("body").unwrap_or(member.node)), steps)
 }

@@ -67,7 +67,7 @@ fn cypress(value: &Value) -> Option<Reading> {
     }
     let Some((words, arguments)) = arguments.split_first().and_then(|(words, rest)| Some((words.as_text()?, rest)))
     else {
-        return Some(Reading { claims: vec![], is_async: false, is_query: false });
+        return Some(Reading::of([]));
     };
     let callee = words.split('.').fold(subject.field("should"), |chain, word| chain.field(word));
     let mut reading = read(&Value::new(Shape::Call(callee, arguments.to_vec())), false)?;
@@ -139,6 +139,6 @@ impl Chain {
     }
 
     fn reading(&self, claims: Vec<Claim>) -> Reading {
-        Reading { claims, is_async: self.is_async, is_query: false }
+        Reading::of(claims).awaited_if(self.is_async)
     }
 }

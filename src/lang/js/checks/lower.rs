@@ -9,14 +9,14 @@ use crate::syntax::Node;
 const ASSERTING_TYPES: &[&str] = &["Assert", "AssertTrue", "Expect", "ExpectTrue", "IsTrue"];
 
 pub fn lower(node: Node<'_>) -> Code<'_> {
-    let boxed = |name| Box::new(field(node, name));
+    let part = |name| field(node, name);
     match node.kind() {
         "identifier" | "shorthand_property_identifier" | "this" | "super" => match node.text() {
             "undefined" => Code::literal(Shape::Undefined),
             _ => Code::name(node),
         },
         "member_expression" => field(node, "object").field(node.field("property").map_or("", Node::text), node),
-        "subscript_expression" => Code::Index(boxed("object"), boxed("index")),
+        "subscript_expression" => Code::index(part("object"), part("index")),
         "call_expression" | "new_expression" => call(node),
         "array" => Code::List(node.children().map(lower).collect(), node),
         "object" => Code::Record(node.children().map(entry).collect(), node),
@@ -24,22 +24,24 @@ pub fn lower(node: Node<'_>) -> Code<'_> {
         "await_expression" => Code::Await(Box::new(first(node))),
         "as_expression" | "satisfies_expression" | "non_null_expression" | "instantiation_expression" => first(node),
         "type_assertion" => node.child(1).map_or(Code::NOTHING, lower),
-        "binary_expression" | "unary_expression" => operation(node),
+        "binary_expression" | "unary_expression" => match node.operation() {
+            Some((None, "void", operand)) if operand.kind() == "number" => Code::literal(Shape::Undefined),
+            _ => Code::loose_operator(node, lower),
+        },
         "assignment_expression" => match node.field("left").filter(|left| left.kind().ends_with("pattern")) {
-            Some(left) => Code::Bind(pattern(left), boxed("right")),
-            None => Code::Assign(boxed("left"), boxed("right")),
+            Some(left) => Code::bind(pattern(left), part("right")),
+            None => Code::assign(part("left"), part("right")),
         },
         "augmented_assignment_expression" | "update_expression" => {
             let target = node.field("left").or(node.field("argument")).map_or(Code::NOTHING, lower);
-            let value = Code::operation("update", [target.clone(), field(node, "right")]);
-            Code::Assign(Box::new(target), Box::new(value))
+            Code::update(target, "update", [part("right")])
         }
         "ternary_expression" | "if_statement" => {
             let condition = node.field("condition").unwrap_or(node);
-            Code::branch(field(node, "condition"), field(node, "consequence"), field(node, "alternative"), condition)
+            Code::branch(part("condition"), part("consequence"), part("alternative"), condition)
         }
         "function_declaration" | "generator_function_declaration" => {
-            Code::Bind(node.field("name").map_or(Pattern::Ignored, pattern), Box::new(function(node)))
+            Code::bind(node.field("name").map_or(Pattern::Ignored, pattern), function(node))
         }
         _ if ast::is_function(node) => function(node),
         _ => literal(node).unwrap_or_else(|| statement(node)),
@@ -53,20 +55,15 @@ fn literal(node: Node<'_>) -> Option<Code<'_>> {
         "string_fragment" | "escape_sequence" => Code::text(crate::syntax::unescape(node.text(), false)),
         "template_substitution" => first(node),
         "number" => Code::number(node.text()),
-        "true" | "false" => Code::literal(Shape::Bool(node.kind() == "true")),
+        "true" | "false" => Code::boolean(node.kind() == "true"),
         "null" => Code::literal(Shape::Null),
         "undefined" => Code::literal(Shape::Undefined),
-        "regex" => {
-            let ignores_case = node.field("flags").is_some_and(|flags| flags.text().contains('i'));
-            let flags = if ignores_case { "(?i)" } else { "" };
-            Code::literal(Shape::Pattern(format!("{flags}{}", node.field("pattern")?.text())))
-        }
+        "regex" => Code::literal(Shape::Pattern(ast::regex(node))),
         _ => return None,
     })
 }
 
 fn statement(node: Node<'_>) -> Code<'_> {
-    let repeat = |item, over, body| Code::Loop(item, Box::new(over), Box::new(body));
     match node.kind() {
         "statement_block" => block(node.children()),
         "sequence_expression" => Code::Block(node.children().map(lower).collect()),
@@ -81,19 +78,21 @@ fn statement(node: Node<'_>) -> Code<'_> {
                 return Code::NOTHING;
             }
             let name = node.field("name").unwrap_or(node);
-            let value = value.map_or_else(|| Code::Literal(Value::name(name.text())), lower);
-            Code::Bind(pattern(name), Box::new(value))
+            let value = value.map_or_else(|| Code::opaque(name.text()), lower);
+            Code::bind(pattern(name), value)
         }
-        "return_statement" => Code::Return(Box::new(first(node))),
-        "throw_statement" => Code::Throw(Box::new(first(node)), node),
+        "return_statement" => Code::returning(first(node)),
+        "throw_statement" => Code::throw(first(node), node),
         "break_statement" | "continue_statement" => Code::Leave,
-        "for_in_statement" => {
-            repeat(node.field("left").map_or(Pattern::Ignored, pattern), field(node, "right"), field(node, "body"))
-        }
+        "for_in_statement" => Code::repeat(
+            node.field("left").map_or(Pattern::Ignored, pattern),
+            field(node, "right"),
+            field(node, "body"),
+        ),
         "for_statement" | "while_statement" | "do_statement" => {
             let body = Code::Block(vec![field(node, "increment"), field(node, "body")]);
             let item = Pattern::List(vec![]);
-            Code::Block(vec![field(node, "initializer"), repeat(item, field(node, "condition"), body)])
+            Code::Block(vec![field(node, "initializer"), Code::repeat(item, field(node, "condition"), body)])
         }
         "try_statement" => {
             let catches = node.field("handler").into_iter().map(handler).collect();
@@ -145,31 +144,13 @@ fn switch(node: Node<'_>) -> Code<'_> {
             _ => lower(body),
         }
     }
-    let subject = Code::Bind(Pattern::Name("switch".to_owned()), Box::new(field(node, "value")));
+    let subject = Code::hold("switch", field(node, "value"));
     let cases = node.field("body").into_iter().flat_map(Node::children).map(|case| {
         let condition = Code::operation("==", [Code::Name("switch".to_owned(), node), field(case, "value")]);
         let body = Code::Block(case.fields("body").map(statements).collect());
         Code::branch(condition, body, Code::NOTHING, case.field("value").or(node.field("value")).unwrap_or(case))
     });
     Code::Block([subject].into_iter().chain(cases).collect())
-}
-
-fn operation(node: Node<'_>) -> Code<'_> {
-    match node.operation() {
-        Some((Some(left), "!=", right)) => Code::operation("!", [Code::operation("~=", [lower(left), lower(right)])]),
-        Some((Some(left), operator, right)) => {
-            let operator = match operator {
-                "===" => "==",
-                "!==" => "!=",
-                "==" => "~=",
-                other => other,
-            };
-            Code::operation(operator, [lower(left), lower(right)])
-        }
-        Some((None, "void", operand)) if operand.kind() == "number" => Code::literal(Shape::Undefined),
-        Some((None, operator, operand)) => Code::operation(operator, [lower(operand)]),
-        None => Code::other(node, lower),
-    }
 }
 
 fn call(node: Node<'_>) -> Code<'_> {
@@ -194,7 +175,7 @@ fn type_assertions(alias: Node<'_>) -> Code<'_> {
     let calls = alias.descendants().filter(asserts).map(|generic| {
         let claimed = generic.field("type_arguments").and_then(|arguments| arguments.child(0)).unwrap_or(generic);
         let sides = claimed.field("type_arguments").map_or(vec![claimed], |sides| sides.children().collect());
-        Code::Literal(Value::name("assertType")).call(sides.into_iter().map(type_name).collect(), generic)
+        Code::opaque("assertType").call(sides.into_iter().map(type_name).collect(), generic)
     });
     Code::Block(calls.collect())
 }
@@ -209,7 +190,7 @@ fn entry(node: Node<'_>) -> (String, Code<'_>) {
 
 pub fn function(node: Node<'_>) -> Code<'_> {
     let body = match node.field("body") {
-        Some(body) if body.kind() != "statement_block" => Code::Return(Box::new(lower(body))),
+        Some(body) if body.kind() != "statement_block" => Code::returning(lower(body)),
         _ => field(node, "body"),
     };
     let parameters = ast::parameters(node).filter(|parameter| ast::parameter_pattern(*parameter).kind() != "this");
@@ -232,10 +213,7 @@ fn pattern(node: Node<'_>) -> Pattern<'_> {
         "rest_pattern" => Pattern::Rest(Box::new(inner(node.child(0)))),
         "assignment_pattern" | "object_assignment_pattern" | "required_parameter" | "optional_parameter" => {
             let name = inner(node.field("pattern").or(node.field("left")));
-            match node.field("right").or(node.field("value")) {
-                Some(default) => Pattern::Default(Box::new(name), Box::new(lower(default))),
-                None => name,
-            }
+            name.or(node.field("right").or(node.field("value")).map(lower))
         }
         _ => Pattern::Ignored,
     }

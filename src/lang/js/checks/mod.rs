@@ -49,10 +49,10 @@ fn with_macro_arguments<'a>(function: Code<'a>, test: &Test, declaration: Option
     let is_near = test.function.as_ref().is_some_and(|handle| handle.file == *module.path());
     let argument = |node: Node<'a>| match lower(node) {
         code if is_near || matches!(code, Code::Literal(_)) => code,
-        _ => Code::Literal(Value::name(node.print())),
+        _ => Code::opaque(node.print()),
     };
     let arguments = body.parameters.iter().skip(1).cloned().zip(ast::arguments(call).skip(2).map(argument));
-    let binds = arguments.map(|(parameter, value)| Code::Bind(parameter, Box::new(value)));
+    let binds = arguments.map(|(parameter, value)| Code::bind(parameter, value));
     Code::function(vec![], Code::Block(binds.chain([body.body.clone()]).collect()), body.is_async)
 }
 
@@ -63,7 +63,7 @@ struct Hooks(FxHashMap<u32, Vec<u32>>);
 fn hooks<'a>(modules: &Modules<'a>, module: Module<'a>, declaration: Node<'a>) -> Vec<Source<'a>> {
     let Hooks(by_block) = modules.sources.derived(module.file, 0, || {
         let mut by_block = FxHashMap::<u32, Vec<u32>>::default();
-        for call in module.outline.tree.root().descendants().filter(|node| node.kind() == "call_expression") {
+        for call in module.root().descendants().filter(|node| node.kind() == "call_expression") {
             let name = ast::callee(call).map(|callee| callee.field("property").unwrap_or(callee).text());
             if name.is_some_and(|name| is_among(HOOKS, name))
                 && let Some(block) = call.ancestors().nth(1)

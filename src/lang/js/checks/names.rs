@@ -8,7 +8,7 @@ use super::{helpers, lower};
 use crate::lang::checks::{Code, Definition, Source};
 use crate::lang::js::ast;
 use crate::lang::js::modules::{Module, Modules, Target};
-use crate::model::{FilePath, Test, Use, Value, is_among};
+use crate::model::{FilePath, Test, Value, is_among};
 use crate::syntax::Node;
 
 /// The name by which the vocabulary knows a module as a whole.
@@ -57,10 +57,12 @@ impl<'m, 'a> Names<'m, 'a> {
         }
         match target {
             Target::Outside { specifier, path: inner } => package(&specifier, inner, path),
-            Target::Namespace(module) if !self.is_test_code(module, None) => used(module, ""),
+            Target::Namespace(module) if !self.is_test_code(module, None) => {
+                Some(Definition::project(module.path(), ""))
+            }
             Target::Node(module, node) if !self.is_test_code(module, Some(node)) => {
                 let name = node.field("name").or_else(|| node.parent()?.field("name"));
-                used(module, name.map_or(path[path.len() - 1], Node::text))
+                Some(Definition::project(module.path(), name.map_or(path[path.len() - 1], Node::text)))
             }
             Target::Node(module, node) if ast::is_class(node) => {
                 let mut classes = self.classes.borrow_mut();
@@ -113,8 +115,7 @@ impl<'m, 'a> Names<'m, 'a> {
 fn methods(module: Module<'_>) -> Methods {
     let mut methods = FxHashMap::<String, Vec<_>>::default();
     let is_outside_functions = |node: Node<'_>| !ast::is_function(node);
-    for class in module.outline.tree.root().descendants_where(is_outside_functions).filter(|node| ast::is_class(*node))
-    {
+    for class in module.root().descendants_where(is_outside_functions).filter(|node| ast::is_class(*node)) {
         let class_name = class.field("name").map_or("", Node::text);
         for member in class.field("body").into_iter().flat_map(Node::children) {
             let function = member.field("value").unwrap_or(member);
@@ -125,10 +126,6 @@ fn methods(module: Module<'_>) -> Methods {
         }
     }
     Methods(methods)
-}
-
-fn used<'a>(module: Module<'_>, name: &str) -> Option<Definition<'a>> {
-    Some(Definition::Project(Use { file: module.path().clone(), name: name.to_owned() }))
 }
 
 /// Whether a name always stands for this node.

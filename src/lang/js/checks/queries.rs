@@ -25,14 +25,14 @@ pub fn method(call: &Value, context: &str) -> Option<Reading> {
         claim.expected.retain(|known| !matches!(known.shape(), Shape::Null | Shape::Undefined));
         claim.expected.truncate(if claim.expected.last().is_some_and(|last| last.as_text().is_some()) { 1 } else { 2 });
     }
-    Some(Reading { claims: vec![claim], is_async: word.is_async, is_query: false })
+    Some(Reading::of([claim]).awaited_if(word.is_async))
 }
 
 /// `done(new Error())` fails. `done(error)` only passes on a failure that a promise would bring by itself.
 fn done(error: &Value) -> Option<Reading> {
     let is_new = error.receiver().and_then(Value::last_word).is_some_and(|class| class.ends_with("Error"));
-    let claims = vec![Claim::new(Value::new(Shape::Undefined), Check::Fails, [])];
-    (is_new || error.as_text().is_some()).then_some(Reading { claims, is_async: false, is_query: false })
+    let claims = vec![Claim::fails()];
+    (is_new || error.as_text().is_some()).then_some(Reading::of(claims))
 }
 
 /// Whether `callee` is the `expect` of a request.
@@ -69,7 +69,7 @@ pub fn supertest(call: &Value) -> Option<Reading> {
         [body] => vec![equal(response.field("body"), body)],
         _ => vec![],
     };
-    Some(Reading { claims, is_async: false, is_query: false })
+    Some(Reading::of(claims))
 }
 
 /// Testing Library's `getBy…` and `findBy…`, and Cypress's `cy.get` and `cy.contains`, fail when they find nothing.
@@ -82,7 +82,7 @@ pub fn query(call: &Value) -> Option<Reading> {
         None if root == Some("cy") && is_among("contains find get", name) => false,
         _ => return None,
     };
-    Some(Reading { claims: vec![Claim::new(same_element(call), Check::Present, [])], is_async, is_query: true })
+    Some(Reading::query([Claim::new(same_element(call), Check::Present, [])]).awaited_if(is_async))
 }
 
 /// One value for an element, whether it is got, found or queried.

@@ -14,7 +14,7 @@ pub fn find(module: Module<'_>, file: &FilePath, declared: &[Test]) -> Vec<Uncol
     let seen: FxHashSet<u32> =
         own.flat_map(|test| test.function.iter().chain([&test.declaration])).map(|at| at.node).collect();
     let outside_tests =
-        module.node(0).descendants_where(|node| !ast::is_function(node) || !seen.contains(&node.index()));
+        module.root().descendants_where(|node| !ast::is_function(node) || !seen.contains(&node.index()));
     let unreached = |call: Node<'_>| {
         let title = title_of(call, &["it", "test"]).filter(|_| !seen.contains(&call.index()))?;
         let function =

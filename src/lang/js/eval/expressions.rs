@@ -40,14 +40,7 @@ impl<'a> Machine<'_, 'a> {
             "number" => ast::number_value(node).map_or(Value::Unknown, Value::Number),
             "true" | "false" => Value::Bool(node.kind() == "true"),
             "null" | "undefined" => Value::Nothing,
-            "regex" => {
-                let ignores_case = node.field("flags").is_some_and(|flags| flags.text().contains('i'));
-                Value::Regex(
-                    [if ignores_case { "(?i)" } else { "" }, node.field("pattern").map_or("", Node::text)]
-                        .concat()
-                        .into(),
-                )
-            }
+            "regex" => Value::Regex(ast::regex(node).into()),
             "this" => self.this(frame),
             "meta_property" => Value::Outside(":import.meta".into()),
             "array" => Value::List(

@@ -101,7 +101,7 @@ impl<'m, 'a> Machine<'m, 'a> {
 
     fn run_module(&mut self, module: Module<'a>) {
         let frame = self.module_frame(module);
-        self.block(module.node(0).children(), frame);
+        self.block(module.root().children(), frame);
     }
 
     pub fn module_frame(&mut self, module: Module<'a>) -> FrameId {
@@ -111,7 +111,7 @@ impl<'m, 'a> Machine<'m, 'a> {
         let (this, site, values, notable) = Default::default();
         self.frames.push(Frame {
             module,
-            scope: module.node(0),
+            scope: module.root(),
             parent: None,
             input: Value::Unknown,
             this,
@@ -145,8 +145,7 @@ impl<'m, 'a> Machine<'m, 'a> {
             frame.module.path() != self.frames[0].module.path()
                 && crate::lang::js::collect::is_test_code(frame.module.path())
         };
-        let frames =
-            self.frames.iter().filter(is_helper).filter(|frame| !frame.module.outline.tree.errors().is_empty());
+        let frames = self.frames.iter().filter(is_helper).filter(|frame| frame.module.is_broken());
         frames.map(|frame| &**frame.module.path()).collect()
     }
 

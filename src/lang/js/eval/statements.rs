@@ -182,7 +182,7 @@ impl<'a> Machine<'_, 'a> {
         let is_wanted = !is_for_its_exports || self.declares_on_load(file);
         let Some(module) = is_wanted.then(|| self.modules.module(file)).flatten() else { return };
         let inner = self.module_frame(module);
-        if inner != 0 && self.frames[inner].site.is_none() && self.may_declare(module.node(0), inner) {
+        if inner != 0 && self.frames[inner].site.is_none() && self.may_declare(module.root(), inner) {
             self.frames[inner].site = self.frames[frame].site.or(Some(statement));
             self.run_module(module);
         }
