@@ -14,8 +14,9 @@ pub fn mark(side: Scanned<'_>, test: &Test, detail: &mut Detail) {
         let place = |line, column| Place { file: function.file.clone(), line, column };
         Some(place(span.line_start, span.column_start)..place(span.line_end, span.column_end))
     };
-    let mut extents: Vec<_> = inner.filter(|other| other.parent_id == Some(test.id)).filter_map(extent).collect();
+    let mut extents: Vec<_> = inner.filter_map(extent).collect();
     extents.sort_by(|a, b| a.start.cmp(&b.start));
+    extents.dedup_by(|inner, outer| outer.contains(&inner.start));
     for assertion in &mut detail.assertions {
         let place = assertion.called_at.as_ref().unwrap_or(&assertion.place);
         let nearest = extents[..extents.partition_point(|extent| extent.start <= *place)].last();

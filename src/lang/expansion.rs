@@ -14,16 +14,17 @@ pub fn cases(tables: impl IntoIterator<Item = Option<Arc<Table>>>) -> Cases {
     Cases { is_parameterized, count: count.filter(|_| is_parameterized), tables, ..Cases::default() }
 }
 
-/// Adds a test, or when cases are expanded one for each, titled from its own title and the case's rank.
-pub fn add(tests: &mut Vec<Test>, mut test: Test, expands: bool, title: impl Fn(&str, usize) -> String) {
+/// Adds a test, or when cases are expanded one for each, which `describe` completes from the case's rank.
+pub fn add(tests: &mut Vec<Test>, mut test: Test, expands: bool, describe: impl Fn(&mut Test, usize)) {
     let room = limits::TESTS_IN_FILE.saturating_sub(tests.len()) as u64;
     let Some(count) = test.cases.count.filter(|count| expands && (1..=room).contains(count)) else {
         return tests.push(test);
     };
     test.cases.count = Some(1);
     tests.extend((0..count).map(|rank| {
-        let mut case = Test { title: title(&test.title, rank as usize), ..test.clone() };
+        let mut case = test.clone();
         case.cases.index = Some(rank);
+        describe(&mut case, rank as usize);
         case
     }));
 }

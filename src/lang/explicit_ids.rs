@@ -1,5 +1,9 @@
 //! The ids that authors give their tests in comments and titles.
 
+use std::ops::Range;
+
+use crate::syntax::Tree;
+
 /// The ids in the comments above a test: `testdelta:id NAME` and `tiden:id 42`.
 pub fn in_comments(comments: &[&str]) -> Vec<String> {
     let after = |marker: &'static str| {
@@ -9,6 +13,11 @@ pub fn in_comments(comments: &[&str]) -> Vec<String> {
     let names =
         after("testdelta:id").filter_map(|rest| rest.trim_end().trim_end_matches("*/").split_whitespace().next());
     names.map(str::to_owned).chain(after("tiden:id").flat_map(numbers)).collect()
+}
+
+/// The ids above a declaration that starts with attributes, and among those: `head` ends at its name.
+pub fn around(tree: &Tree, head: Range<u32>) -> Vec<String> {
+    in_comments(&tree.comments_above(head.start).into_iter().chain(tree.comments_in(head)).collect::<Vec<_>>())
 }
 
 /// The ids in a title that has `(Tiden ID: 42)` or `(Tiden ID: 42, 43)`.

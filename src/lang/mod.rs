@@ -8,7 +8,9 @@ mod expansion;
 pub mod explicit_ids;
 mod go;
 mod js;
+mod lexical;
 mod memo;
+mod mentions;
 mod parsed;
 mod php;
 mod python;
@@ -55,7 +57,9 @@ pub trait Project: Send + Sync {
     fn collect(&self, file: &File, as_path: &FilePath) -> Collected;
 
     /// What could not be known of the runners' configuration.
-    fn diagnostics(&self) -> Vec<Diagnostic>;
+    fn diagnostics(&self) -> Vec<Diagnostic> {
+        vec![]
+    }
 
     /// The syntax of a file of this language.
     fn tree(&self, file: &File) -> Option<&Tree>;
@@ -116,6 +120,12 @@ impl Collected {
     /// For a file that could not be read or parsed at all.
     pub fn refused(file: &FilePath, why: &str) -> Self {
         Self { diagnostics: vec![Diagnostic::error("read-error", file, None, why)], ..Self::default() }
+    }
+
+    /// For a class at `line` that inherits from one in the `broken` file.
+    fn lacks_inherited(&mut self, file: &FilePath, line: u32, broken: &str) {
+        let message = format!("it takes tests from {broken}, which has a syntax error");
+        self.diagnostics.push(Diagnostic::error("parse-error", file, Some(line), message));
     }
 
     /// Starts a file's result, with an error if its syntax is broken.

@@ -6,7 +6,9 @@ use crate::snapshot::{File, Snapshot};
 
 /// Those in a folder whose file names `is_of_test` accepts.
 pub fn stored(snapshot: &Snapshot, folder: &str, is_of_test: impl Fn(&str) -> bool) -> Vec<Recording> {
-    let recording =
-        |file: &File| Recording { place: Place::line(&file.path, 1), content: Hash::of(file.id.as_bytes()) };
-    snapshot.below(folder).iter().filter(|file| is_of_test(paths::file_name(&file.path))).map(recording).collect()
+    snapshot.below(folder).iter().filter(|file| is_of_test(paths::file_name(&file.path))).map(whole).collect()
+}
+
+pub fn whole(file: &File) -> Recording {
+    Recording { place: Place::line(&file.path, 1), content: Hash::of(file.id.as_bytes()) }
 }

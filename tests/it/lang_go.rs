@@ -63,3 +63,12 @@ fn a_file_cut_off_anywhere_is_still_read() {
     code.char_indices().for_each(|(end, _)| repo.write(&format!("p{end}/a_test.go"), &code[..end]));
     assert!(names(&repo.json(&["scan"])).contains(&"whole/a_test.go > TestÄ > ${c.n}".to_owned()));
 }
+
+#[test]
+fn a_subtest_whose_function_cannot_be_found_is_not_said_to_lack_assertions() {
+    let code = file(
+        "func TestAll(t *testing.T) {\n\tt.Run(\"elsewhere\", shared.Check)\n\tt.Run(\"idle\", func(t *testing.T) {})\n\tt.Fail()\n}",
+    );
+    let scan = Repo::with(&[MODULE, ("a_test.go", &code)]).json(&["scan", "--without-assertions"]);
+    assert_eq!(names(&scan), ["a_test.go > TestAll > idle"]);
+}

@@ -41,3 +41,10 @@ fn a_file_cut_off_anywhere_is_still_read() {
     found.retain(|name| name.starts_with("tests/whole.rs"));
     assert_eq!(found, ["tests/whole.rs > a", "tests/whole.rs > ä"]);
 }
+
+#[test]
+fn a_match_of_very_many_arms_keeps_its_assertions() {
+    let arms: String = (0..300).map(|n| format!("{n} => assert_eq!(name({n}), \"{n}\"),\n")).collect();
+    let code = format!("#[test] fn idle() {{}}\n#[test] fn names() {{ match code() {{ {arms} _ => {{}} }} }}");
+    assert_eq!(names(&Repo::with(&[("a.rs", &code)]).json(&["scan", "--without-assertions"])), ["a.rs > idle"]);
+}

@@ -1,18 +1,18 @@
-//! What a test's function does to the test, itself or through helpers: skips, subtests and tables.
+//! A walk through a test's function and its helpers, which knows the conditions and loops on the way to each call.
 
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::calls::{Call, calls, classify};
 use super::conditions::runs_if;
-use super::outline::{arguments, is_function, method_call, statements};
+use super::exits::{exit, only_checks_error};
+use super::nodes::statements;
 use super::packages::Packages;
-use super::tables::{Rows, title};
+use super::tables::Rows;
 use super::values::Expr;
-use super::vocabulary::{Call, classify, is_check};
-use crate::lang::explicit_ids;
 use crate::limits;
-use crate::model::{Condition, Guard, Origin, State, Table, Test};
+use crate::model::{Condition, Origin, Table, Test};
 use crate::syntax::Node;
 
 /// How many conditional `return`s of one function are taken into the conditions of what follows them.
@@ -24,7 +24,7 @@ pub struct Walk<'a, 'p> {
     /// Counts down with each function that is entered.
     pub budget: usize,
     steering: FxHashMap<(&'a str, u32), bool>,
-    tables: FxHashMap<(&'a str, u32), Arc<Table>>,
+    pub tables: FxHashMap<(&'a str, u32), Arc<Table>>,
     entered: Vec<Node<'a>>,
 }
 
@@ -35,7 +35,7 @@ pub struct Route<'a> {
     pub test: usize,
     pub condition: Condition,
     /// The loops around the way here, with their rows where those are written out.
-    loops: Vec<Option<Rows<'a>>>,
+    pub loops: Vec<Option<Rows<'a>>>,
     /// The last call in the collected file.
     pub site: Node<'a>,
     pub origin: Origin,
@@ -171,101 +171,6 @@ impl<'a, 'p> Walk<'a, 'p> {
         self.steering.insert(key(helper), steers);
         steers
     }
-
-    fn skip(&mut self, call: &Expr<'a>, route: &Route<'a>) {
-        // In a fuzz target a conditional skip only passes over one input.
-        let in_fuzz_target =
-            || call.node.ancestors().any(|outer| method_call(outer).is_some_and(|(_, name)| name == "Fuzz"));
-        if !route.condition.is_always() && in_fuzz_target() {
-            return;
-        }
-        let reason = arguments(call.node).next().and_then(|first| call.at(first).resolved().node.string());
-        let guard =
-            Guard { reason: reason.map(Into::into), origin: route.origin, ..Guard::new(State::Skip, call.place()) };
-        self.tests[route.test].guards.extend(guard.only_if(route.condition.clone()));
-    }
-
-    fn note_early_return(&mut self, statement: &Expr<'a>, body: Node<'a>, route: &Route<'a>) {
-        if statements(body).last().is_some_and(|last| last.start() > statement.node.start()) {
-            let reason = Some("returns before its assertions".to_owned());
-            self.tests[route.test].guards.push(Guard { reason, ..Guard::new(State::Skip, statement.place()) });
-        }
-    }
-
-    fn table(&mut self, rows: &Rows<'a>) -> Arc<Table> {
-        self.tables.entry(rows.key()).or_insert_with(|| rows.table()).clone()
-    }
-
-    fn subtests(&mut self, call: &Expr<'a>, route: &Route<'a>) {
-        let own_loops = route.loops.iter().map(|rows| rows.as_ref().filter(|rows| rows.is_complete));
-        let count = own_loops.clone().try_fold(1_usize, |count, rows| count.checked_mul(rows?.rows().count()));
-        let expands = self.packages.sources.options.expand_cases && !route.loops.is_empty();
-        if !expands || count.is_none_or(|count| count > self.budget) {
-            return self.subtest(call, route, count, None);
-        }
-        let mut turns = vec![call.clone()];
-        for rows in own_loops.flatten() {
-            turns = turns.iter().flat_map(|turn| rows.rows().map(|row| rows.bind(turn.clone(), row))).collect();
-        }
-        for (index, turn) in turns.iter().enumerate() {
-            self.subtest(turn, route, count, Some(index as u64));
-        }
-    }
-
-    fn subtest(&mut self, call: &Expr<'a>, route: &Route<'a>, count: Option<usize>, index: Option<u64>) {
-        let mut given = arguments(call.node).map(|argument| call.at(argument));
-        let Some((name, value)) = given.next().zip(given.next()) else { return };
-        let mut test = self.child(title(&name), call, route);
-        test.has_dynamic_title = test.title.contains("${");
-        if !route.loops.is_empty() {
-            let outer = if test.cases.is_in_loop { test.cases.count } else { Some(1) };
-            test.cases.count = outer.zip(count).and_then(|(outer, count)| outer.checked_mul(count as u64));
-            test.cases.is_in_loop = true;
-            test.cases.index = index;
-            test.cases.tables = route.loops.iter().flatten().map(|rows| self.table(rows)).collect();
-        }
-        let function = value.functions(true).into_iter().next().or_else(|| {
-            let made = value.resolved().returned()?.resolved();
-            is_function(made.node).then_some(made)
-        });
-        let is_written_here = function.as_ref().is_some_and(|function| call.node.contains(function.node));
-        let at = self.tests.len();
-        self.add(test, function.clone(), route.site, &[]);
-        if !is_written_here {
-            // What a shared function is given tells its subtests apart.
-            let shared = function.and_then(|function| function.node.field("body"));
-            let passed = Some(value.node).filter(|node| node.kind() == "call_expression" || shared.is_none());
-            let of_helper = route.site.field("arguments").filter(|_| route.site != call.node && shared.is_none());
-            self.tests[at].body = Some(Node::body(passed.into_iter().chain(of_helper).chain(shared)));
-        }
-    }
-
-    /// A test that runs inside the one that `route` is in.
-    pub fn child(&self, title: String, declaration: &Expr<'a>, route: &Route<'a>) -> Test {
-        let parent = &self.tests[route.test];
-        let is_here = declaration.source.file.path == parent.declaration.file;
-        let shown =
-            if is_here && declaration.node.kind() == "method_declaration" { declaration.node } else { route.site };
-        let inherited = |guard: &Guard| Guard { origin: guard.origin.max(Origin::Suite), ..guard.clone() };
-        let declared_if = Condition::all(parent.declared_if.iter().chain([&route.condition]).cloned());
-        Test {
-            runner: parent.runner.clone(),
-            file: parent.file.clone(),
-            package: parent.package.clone(),
-            suite_path: [&parent.suite_path[..], std::slice::from_ref(&parent.title)].concat(),
-            parent_tests: parent.parent_tests + 1,
-            title,
-            span: shown.span(),
-            declared_at: (shown != declaration.node).then(|| declaration.place()),
-            guards: parent.guards.iter().map(inherited).collect(),
-            declared_if: declared_if.unless_always(),
-            // A table is reported once, at the test that ranges over it.
-            cases: crate::model::Cases { tables: vec![], ..parent.cases.clone() },
-            explicit_ids: explicit_ids::in_comments(&shown.comments_above()),
-            declaration: shown.handle(&parent.declaration.file),
-            ..Test::default()
-        }
-    }
 }
 
 impl<'a> Route<'a> {
@@ -293,35 +198,7 @@ fn describe_function(test: &mut Test, function: &Expr<'_>) {
     test.function = Some(function.node.handle(function.source.path()));
 }
 
-pub fn calls<'a>(within: &Expr<'a>) -> impl Iterator<Item = Expr<'a>> {
-    within.node.descendants().filter(|node| node.kind() == "call_expression").map(|node| within.at(node))
-}
-
 /// Whether a function literal is called where it stands or handed to a call, and not just stored.
 fn runs_in_place(literal: Node<'_>) -> bool {
     literal.parent().is_some_and(|parent| matches!(parent.kind(), "argument_list" | "call_expression"))
-}
-
-/// What a `return` or `continue` leaves, and when, unless it only follows a failed check.
-fn exit<'a>(statement: &Expr<'a>, body: Node<'a>) -> Option<(Node<'a>, Condition)> {
-    let is_return = statement.node.kind() == "return_statement";
-    let is_left = |outer: &Node<'_>| is_function(*outer) || !is_return && outer.kind() == "for_statement";
-    let scope = statement.node.ancestors().find(is_left)?;
-    let between = || statement.node.ancestors().take_while(|outer| *outer != scope);
-    if between().any(|outer| outer.kind() == "for_statement") || is_return && !scope.contains(body) {
-        return None;
-    }
-    let branch = between().find(|outer| matches!(outer.kind(), "if_statement") || outer.kind().ends_with("_case"));
-    let ends_anyway = |call: Expr<'_>| is_check(&call) || classify(&call) == Call::Skip;
-    if branch.is_some_and(|branch| calls(&statement.at(branch)).any(ends_anyway)) {
-        return None;
-    }
-    Some((scope, runs_if(statement, scope)))
-}
-
-/// Whether a check only makes sure that the test's set-up worked.
-fn only_checks_error(call: Node<'_>) -> bool {
-    let guard = call.ancestors().take(4).find_map(|outer| outer.field("condition"));
-    method_call(call).is_some_and(|(_, name)| name.starts_with("NoError"))
-        || guard.is_some_and(|condition| condition.print() == "err != nil")
 }

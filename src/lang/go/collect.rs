@@ -1,15 +1,16 @@
 //! The tests that `go test` finds in one file, and the functions that it passes over.
 
-use super::body::{Walk, calls};
-use super::outline::{parameters, receiver_type};
+use super::body::Walk;
+use super::calls::{Call, calls, classify};
+use super::examples::{add_output, expected_output};
+use super::nodes::{parameters, receiver_type};
 use super::packages::{Binder, Packages, Source};
 use super::suites::{name, suite_type};
-use super::values::{Expr, last_name};
-use super::vocabulary::{Call, classify};
+use super::types::last_name;
+use super::values::Expr;
 use super::{RUNNER, test_main};
 use crate::lang::{Collected, explicit_ids};
 use crate::model::{Condition, Diagnostic, FilePath, Guard, Place, Test, Uncollected};
-use crate::syntax::Node;
 use crate::{limits, paths};
 
 /// What a function's name must start with, and the type of its one parameter.
@@ -127,39 +128,4 @@ fn idle_suite_methods<'a>(packages: &'a Packages<'_>, root: &Expr<'a>) -> Vec<(E
         _ => (!is_used(packages, method)).then_some("its name does not start with `Test`"),
     };
     methods.filter_map(|method| Some((method.clone(), reason(&method)?))).collect()
-}
-
-/// An example's `// Output:` comment.
-pub struct Output {
-    pub is_ordered: bool,
-    pub text: String,
-    pub offset: u32,
-}
-
-/// What an example must print: its last group of comments, if that starts with `Output:`.
-pub fn expected_output(function: Node<'_>) -> Option<Output> {
-    let (tree, body) = (function.tree(), function.field("body")?);
-    let last = tree.comments_in(body.start()..body.end()).next_back()?;
-    let last_start = body.start() + body.text().rfind(last)? as u32;
-    let group = tree.comments_above(last_start).into_iter().chain([last]);
-    let lines =
-        group.flat_map(|comment| comment.strip_prefix("//").unwrap_or(comment.trim_matches(['/', '*'])).lines());
-    let text = lines.map(str::trim).collect::<Vec<_>>().join("\n");
-    let (label, rest) = text.split_once(':')?;
-    let is_ordered = label.trim().eq_ignore_ascii_case("output");
-    (is_ordered || label.trim().eq_ignore_ascii_case("unordered output")).then(|| Output {
-        is_ordered,
-        text: rest.trim().to_owned(),
-        offset: last_start,
-    })
-}
-
-/// The expected output is a comment, but it is the example's assertion.
-fn add_output(test: &mut Test, function: Node<'_>) {
-    if test.title.starts_with("Example")
-        && let Some((body, output)) = test.body.as_mut().zip(expected_output(function))
-    {
-        body.hash = body.hash.and(&output.text);
-        test.expect_count = Some(test.expect_count.unwrap_or(0) + 1);
-    }
 }

@@ -1,6 +1,6 @@
 //! When a statement runs, in terms that survive a renamed variable.
 
-use super::outline::{items, selection};
+use super::nodes::{items, selection};
 use super::tables::Rows;
 use super::values::Expr;
 use crate::limits;

@@ -1,10 +1,7 @@
 //! Go's grammar, and what gofmt may change without changing the code.
 
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
-
-use crate::syntax::{Branch, Form, Grammar, Node, Refusal, Rules, Tree, unescape};
+use crate::lang::lexical::between_quotes;
+use crate::syntax::{Branch, Form, Grammar, Node, Rules, unescape};
 
 pub static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_go::LANGUAGE.into(), &RULES);
 
@@ -32,10 +29,10 @@ static RULES: Rules = Rules {
 
 fn form(node: Node<'_>) -> Form<'_> {
     let text = node.text();
-    let quoted = || text.get(1..text.len().saturating_sub(1)).unwrap_or("");
+
     match node.kind() {
-        "interpreted_string_literal" => Form::Text(unescape(quoted(), false)),
-        "raw_string_literal" => Form::Text(quoted().into()),
+        "interpreted_string_literal" => Form::Text(unescape(between_quotes(text), false)),
+        "raw_string_literal" => Form::Text(between_quotes(text).into()),
         "int_literal" | "float_literal" | "imaginary_literal" => Form::Word(number(text)),
         // gofmt sorts imports, so a file's hash takes them from its outline.
         "empty_statement" | "import_declaration" => Form::Nothing,
@@ -76,48 +73,4 @@ pub fn element_type(element: Node<'_>) -> Option<Node<'_>> {
     let list = element.ancestors().find(|parent| parent.kind() != "keyed_element")?;
     let outer = list.parent().filter(|_| list.kind() == "literal_value")?.field("type")?;
     outer.field("element").or_else(|| outer.field("value"))
-}
-
-/// Valid Go that the grammar lacks: `new(value)`, a variable named `make`, a group of declarations
-/// that ends on the line of its last one, and a method with type parameters.
-static LACKING: LazyLock<Regex> = LazyLock::new(|| {
-    let patterns = [
-        r"\b(?:new|make)\s*\(",
-        r"\b(?:var|const)\s*(?<group>\((?:[^()\n]|\([^()\n]*\))+\))",
-        r"(?m)^func\s*\([^()]*\)\s*\w+(?<generic>\[(?:[^\[\]]|\[[^\[\]]*\])+\])\(",
-    ];
-    Regex::new(&patterns.join("|")).expect("the pattern is valid")
-});
-
-pub fn parse(mut text: String) -> Result<Tree, Refusal> {
-    if !text.ends_with('\n') {
-        text.push('\n');
-    }
-    let tree = Tree::parse(&GRAMMAR, text)?;
-    if tree.errors().is_empty() {
-        return Ok(tree);
-    }
-    let is_near_error = |at: usize| {
-        let (line, errors) = (tree.line(at as u32), tree.errors());
-        let next = errors.partition_point(|error| tree.line(error.start) <= line + 1);
-        errors[..next].iter().rev().take(8).any(|error| tree.line(error.end) >= line)
-    };
-    let stand_in = LACKING.replace_all(tree.text(), |found: &Captures<'_>| {
-        if is_near_error(found.get_match().start()) { stand_in(found) } else { found[0].to_owned() }
-    });
-    let second = Tree::parse_stand_in(&GRAMMAR, &stand_in, tree.text().to_owned())?;
-    Ok(if second.errors().len() < tree.errors().len() { second } else { tree })
-}
-
-fn stand_in(found: &Captures<'_>) -> String {
-    let whole = &found[0];
-    if let Some(group) = found.name("group") {
-        let keyword = &whole[..whole.len() - group.len()];
-        // The declarations after a semicolon become assignments, which is near enough.
-        format!("{keyword} {} ", &group.as_str()[1..group.len() - 1])
-    } else if let Some(generic) = found.name("generic") {
-        format!("{}{}(", &whole[..whole.len() - generic.len() - 1], " ".repeat(generic.len()))
-    } else {
-        format!("_{}", &whole[1..])
-    }
 }

@@ -56,7 +56,7 @@ fn source<'a>(packages: &'a Packages<'_>, file: &'a File) -> Unit<Key<'a>> {
     // Some comments are code: directives, an example's output, and the C above `import "C"`.
     let has_c = outline.imported("C").is_some();
     let examples = outline.tree.root().children().filter(|node| node.text().starts_with("func Example"));
-    for output in examples.filter_map(super::collect::expected_output) {
+    for output in examples.filter_map(super::examples::expected_output) {
         hash = hash.and(&output.text);
     }
     for (_, comment) in outline.tree.comments().filter(|(_, comment)| has_c || comment.starts_with("//go:")) {

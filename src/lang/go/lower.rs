@@ -1,8 +1,8 @@
 //! Go's syntax as the neutral `Code` from which assertions are read.
 
-use super::outline::{arguments, items, method_call, parameters, selection, statements};
+use super::calls::{Call, classify};
+use super::nodes::{arguments, items, method_call, parameters, selection, statements};
 use super::values::Expr;
-use super::vocabulary::{Call, classify};
 use crate::lang::checks::{Code, Pattern};
 use crate::model::Shape;
 use crate::syntax::Node;

@@ -1,25 +1,32 @@
 //! Go: `go test` and testify.
 
 mod body;
-mod checks;
+mod calls;
 mod collect;
 mod conditions;
 mod constraints;
+mod detail;
+mod examples;
+mod exits;
 mod grammar;
 mod graph;
 mod lower;
+mod nodes;
 mod outline;
 mod packages;
+mod stand_in;
+mod subtests;
 mod suites;
 mod tables;
 mod test_main;
+mod types;
 mod values;
 mod vocabulary;
 
 use packages::{Packages, is_test_file};
 
 use super::{Collected, Language, Project, Selection, Sources};
-use crate::model::{Detail, Diagnostic, FilePath, Graph, Place, Test};
+use crate::model::{Detail, FilePath, Graph, Place, Test};
 use crate::paths;
 use crate::snapshot::File;
 use crate::syntax::{Grammar, Tree};
@@ -68,16 +75,12 @@ impl Project for Packages<'_> {
         }
     }
 
-    fn diagnostics(&self) -> Vec<Diagnostic> {
-        vec![]
-    }
-
     fn tree(&self, file: &File) -> Option<&Tree> {
         Some(&self.sources.outline(file, 0, outline::Outline::of).ok()?.tree)
     }
 
     fn detail(&self, test: &Test) -> Detail {
-        checks::detail(self, test).unwrap_or_else(Detail::unknown)
+        detail::detail(self, test).unwrap_or_else(Detail::unknown)
     }
 
     fn helper_users(&self, changed: &[FilePath]) -> Vec<FilePath> {

@@ -1,7 +1,7 @@
 //! testify's suites: `suite.Run` makes a subtest of each method whose name starts with `Test`.
 
 use super::body::{Route, Walk};
-use super::outline::arguments;
+use super::nodes::arguments;
 use super::values::Expr;
 use crate::syntax::Node;
 

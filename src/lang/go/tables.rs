@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::outline::{arguments, items, method_call};
+use super::nodes::{arguments, items, method_call};
 use super::values::Expr;
 use crate::limits;
 use crate::model::Table;

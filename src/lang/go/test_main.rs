@@ -1,9 +1,10 @@
 //! A `TestMain` that keeps its package's tests from running.
 
-use super::body::calls;
+use super::calls::calls;
 use super::conditions::runs_if;
-use super::outline::{arguments, is_function, method_call, parameters, selection, statements};
-use super::values::{Expr, last_name};
+use super::nodes::{arguments, is_function, method_call, parameters, selection, statements};
+use super::types::last_name;
+use super::values::Expr;
 use crate::limits;
 use crate::model::{Condition, Guard, Origin, State};
 use crate::syntax::Node;

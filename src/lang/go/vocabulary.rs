@@ -1,66 +1,78 @@
-//! What `testing` and the assertion libraries call things.
+//! What testify, gotest.tools, Gomega and the standard library call their checks.
 
-use super::outline::{arguments, method_call};
-use super::values::Expr;
+use crate::lang::checks::{Fixed, Vocabulary, Word, Words, unranked, word};
+use crate::model::Check;
 
-const SKIPS: [&str; 3] = ["Skip", "Skipf", "SkipNow"];
-const FAILURES: [&str; 6] = ["Error", "Errorf", "Fatal", "Fatalf", "Fail", "FailNow"];
-/// The last words of the import paths of assertion libraries.
-const LIBRARIES: [&str; 5] = ["assert", "require", "must", "quicktest", "qt"];
-/// What a suite or a library offers beside assertions.
-const NOT_ASSERTIONS: [&str; 9] =
-    ["T", "SetT", "SetS", "Run", "Require", "Assert", "New", "ObjectsAreEqual", "ObjectsAreEqualValues"];
+/// The lowering puts every library's assertions under `assert`, without their `t`.
+const ASSERTIONS: &[Word] = &[
+    word("assert.Fail assert.FailNow", Check::Fails, ""),
+    word("assert.Equal assert.EqualValues assert.Exactly assert.Same assert.Eq", Check::Equal, "es"),
+    word("assert.JSONEq assert.YAMLEq assert.EqualExportedValues", Check::Equal, "es"),
+    word("assert.DeepEqual assert.EqualError assert.ErrorIs", Check::Equal, "se"),
+    word("assert.NotEqual assert.NotEqualValues assert.NotSame", Check::Equal, "es").not(),
+    word("assert.NotErrorIs", Check::Equal, "se").not(),
+    word("assert.ElementsMatch", Check::Alike, "es"),
+    word("assert.True assert.Assert assert.Check assert.Condition", Check::Truthy, "s"),
+    word("assert.False", Check::Truthy, "s").not(),
+    word("assert.Nil assert.NoError assert.NilError assert.NoErr", Check::Equal, "s").expects(Fixed::Null),
+    word("assert.NotNil assert.Error", Check::Present, "s"),
+    word("assert.Len", Check::Equal, "se").of("length"),
+    word("assert.Empty", Check::Equal, "s").of("length").expects(Fixed::Number(0.0)),
+    word("assert.NotEmpty", Check::Above, "s").of("length").expects(Fixed::Number(0.0)),
+    word("assert.Zero", Check::Equal, "s").expects(Fixed::Number(0.0)),
+    word("assert.NotZero", Check::Equal, "s").expects(Fixed::Number(0.0)).not(),
+    word("assert.Contains assert.ErrorContains", Check::Contains, "se"),
+    word("assert.NotContains", Check::Contains, "se").not(),
+    word("assert.Subset", Check::Includes, "se"),
+    word("assert.NotSubset", Check::Includes, "se").not(),
+    word("assert.Regexp", Check::Matches, "rs"),
+    word("assert.NotRegexp", Check::Matches, "rs").not(),
+    word("assert.InDelta assert.InEpsilon assert.InDeltaSlice assert.WithinDuration", Check::Near, "est"),
+    word("assert.Greater", Check::Above, "se"),
+    word("assert.GreaterOrEqual", Check::AtLeast, "se"),
+    word("assert.Less", Check::Below, "se"),
+    word("assert.LessOrEqual", Check::AtMost, "se"),
+    word("assert.Positive", Check::Above, "s").expects(Fixed::Number(0.0)),
+    word("assert.Negative", Check::Below, "s").expects(Fixed::Number(0.0)),
+    word("assert.IsType assert.Implements", Check::Type, "es"),
+    word("assert.ErrorAs", Check::Type, "se"),
+    word("assert.Panics", Check::Throws, "s"),
+    word("assert.PanicsWithValue assert.PanicsWithError", Check::Throws, "es"),
+    word("assert.NotPanics", Check::Throws, "s").not(),
+    unranked("assert.Eventually assert.EventuallyWithT", "s"),
+    unranked("assert.Never", "s"),
+    unranked("assert.FileExists", "s"),
+    unranked("assert.NoFileExists", "s"),
+    unranked("assert.AssertExpectations", "s"),
+    unranked("assert.AssertCalled", "sk*"),
+    unranked("assert.AssertNotCalled", "sk*").not(),
+    word("assert.AssertNumberOfCalls", Check::Equal, "ske"),
+];
 
-/// What a call does to the test that makes it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Call<'a> {
-    Skip,
-    Subtest,
-    /// testify's `suite.Run`.
-    Suite,
-    /// `t.Errorf` and its like.
-    Failure,
-    /// A library's assertion, and how many arguments come before those that it checks.
-    Assertion(&'a str, usize),
-    Other,
-}
+const LINKS: &[Word] = &[word("To Should", Check::Equal, "e"), word("ToNot NotTo ShouldNot", Check::Equal, "e").not()];
 
-pub fn classify<'a>(call: &Expr<'a>) -> Call<'a> {
-    let Some((operand, name)) = method_call(call.node) else { return Call::Other };
-    let receiver = call.at(operand);
-    if let Some(path) = receiver.import() {
-        let library = path.rsplit('/').next().unwrap_or(path);
-        return match name {
-            "Run" if library == "suite" => Call::Suite,
-            _ if LIBRARIES.contains(&library) && name != "New" && call.passes_testing() => Call::Assertion(name, 1),
-            _ => Call::Other,
-        };
-    }
-    match name {
-        "Run" if arguments(call.node).count() == 2 && (receiver.is_testing() || receiver.is_suite()) => Call::Subtest,
-        _ if SKIPS.contains(&name) && receiver.is_testing() => Call::Skip,
-        _ if FAILURES.contains(&name) && receiver.is_testing() => Call::Failure,
-        _ if name.starts_with("Assert") && call.passes_testing() && call.callees().is_empty() => {
-            Call::Assertion(name, 1)
-        }
-        _ if name.starts_with(char::is_uppercase) && !NOT_ASSERTIONS.contains(&name) && asserts(&receiver, call) => {
-            Call::Assertion(name, 0)
-        }
-        _ => Call::Other,
-    }
-}
+const PREDICATES: &[Word] = &[
+    word("reflect.DeepEqual bytes.Equal slices.Equal maps.Equal cmp.Equal proto.Equal errors.Is", Check::Equal, "se"),
+    word("strings.EqualFold bytes.EqualFold", Check::Alike, "se"),
+    word("strings.Contains bytes.Contains slices.Contains", Check::Contains, "se"),
+    word("strings.HasPrefix bytes.HasPrefix", Check::StartsWith, "se"),
+    word("strings.HasSuffix bytes.HasSuffix", Check::EndsWith, "se"),
+    word("errors.As", Check::Type, "se"),
+    word("Equal", Check::Equal, "e"),
+];
 
-/// Whether `receiver` is a suite, `s.Require()` or `assert.New(t)`, and the method is none of the project's.
-fn asserts(receiver: &Expr<'_>, call: &Expr<'_>) -> bool {
-    let value = receiver.resolved();
-    match method_call(value.node) {
-        Some((_, "Require" | "Assert")) => arguments(value.node).next().is_none(),
-        Some((library, "New")) => LIBRARIES.contains(&library.text()) || library.text() == "is",
-        _ => receiver.is_suite() && call.callees().is_empty(),
-    }
-}
+const MATCHERS: &[Word] = &[
+    word("gomega.Equal", Check::Equal, "e"),
+    word("gomega.ContainSubstring gomega.ContainElement", Check::Contains, "e"),
+    word("gomega.HaveOccurred", Check::Present, ""),
+    word("gomega.BeNil gomega.Succeed", Check::Present, "").not(),
+    word("mock.Anything", Check::Present, ""),
+];
 
-/// Whether a call can fail the test by itself.
-pub fn is_check(call: &Expr<'_>) -> bool {
-    matches!(classify(call), Call::Failure | Call::Assertion(..))
-}
+pub static VOCABULARY: Vocabulary = Vocabulary {
+    assertions: Words::new(ASSERTIONS),
+    openers: "Expect Ω",
+    links: Words::new(LINKS),
+    predicates: Words::new(PREDICATES),
+    matchers: Words::new(MATCHERS),
+};

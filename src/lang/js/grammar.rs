@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::lang::lexical::between_quotes;
 use crate::syntax::{Branch, Form, Grammar, Node, Rules, unescape};
 
 pub static JAVASCRIPT: Grammar = Grammar::with_atom(|| tree_sitter_javascript::LANGUAGE.into(), &RULES, "string");
@@ -47,16 +48,16 @@ fn form(node: Node<'_>) -> Form<'_> {
     let parent_is = |kind| node.parent().is_some_and(|parent| parent.kind() == kind);
     match node.kind() {
         "string" if parent_is("jsx_attribute") => {
-            Form::Text(inside_quotes(node).replace("&quot;", "\"").replace("&apos;", "'").into())
+            Form::Text(between_quotes(node.text()).replace("&quot;", "\"").replace("&apos;", "'").into())
         }
         "string" if matches!(node.field_name(), "key" | "name" | "property") => {
-            Form::Word(unescape(inside_quotes(node), false))
+            Form::Word(unescape(between_quotes(node.text()), false))
         }
-        "string" => Form::Text(unescape(inside_quotes(node), false)),
+        "string" => Form::Text(unescape(between_quotes(node.text()), false)),
         "template_string"
             if node.field_name() != "arguments" && node.child_of_kind("template_substitution").is_none() =>
         {
-            Form::Text(unescape(inside_quotes(node), false))
+            Form::Text(unescape(between_quotes(node.text()), false))
         }
         "string_fragment" if node.parent().is_some_and(is_formatted_template) => match squeezed(node.text()) {
             text if text.is_empty() => Form::Nothing,
@@ -98,10 +99,6 @@ fn is_one_name(parameters: Node<'_>) -> bool {
     let is_name =
         |only: Node<'_>| only.descendants().all(|part| matches!(part.kind(), "identifier" | "required_parameter"));
     parameters.child(0).is_some_and(is_name) && parameters.child(1).is_none()
-}
-
-fn inside_quotes(node: Node<'_>) -> &str {
-    node.text().get(1..node.text().len().saturating_sub(1)).unwrap_or("")
 }
 
 /// Formatters rewrite `a && (b && c)` as `a && b && c`.

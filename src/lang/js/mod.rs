@@ -14,6 +14,7 @@ mod parse;
 mod resolver;
 mod runners;
 mod scopes;
+mod snapshots;
 
 use self::config::Configuration;
 use self::modules::Modules;

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::PhpProject;
 use super::classes::{is_installed, is_test_side};
+use crate::lang::mentions::Mentions;
 use crate::lang::{Project, units};
 use crate::model::{FilePath, Graph, Test, Unit};
 use crate::paths::{self, stem};
@@ -115,14 +116,9 @@ impl<'a> PhpProject<'a> {
             .collect();
         let mut users = if reaches_all { std::mem::take(&mut waiting) } else { vec![] };
         while !fresh.is_empty() && !waiting.is_empty() {
-            let names: FxHashSet<u64> = fresh
-                .iter()
-                .flat_map(|file| &self.classes.glance(file).declared)
-                .map(|name| super::glance::code(name))
-                .collect();
-            fresh = waiting
-                .extract_if(.., |file| self.classes.glance(file).words.iter().any(|word| names.contains(word)))
-                .collect();
+            let names: Mentions =
+                fresh.iter().flat_map(|file| &self.classes.glance(file).declared).map(String::as_str).collect();
+            fresh = waiting.extract_if(.., |file| self.classes.glance(file).words.has_any_of(&names)).collect();
             if fresh.iter().any(is_for_all) {
                 fresh.append(&mut waiting);
             }

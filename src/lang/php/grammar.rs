@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::model::Condition;
+use crate::lang::lexical::{between_quotes, inner_lines};
 use crate::syntax::{Branch, Form, Grammar, Node, Rules, unescape};
 
 pub static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_php::LANGUAGE_PHP.into(), &RULES);
@@ -44,6 +44,7 @@ static RULES: Rules = Rules {
 
 fn form(node: Node<'_>) -> Form<'_> {
     let is_below = |kind| node.parent().is_some_and(|parent| parent.kind() == kind);
+    let quoted = || between_quotes(node.text().trim_start_matches(['b', 'B']));
     let is_plain = |part: Node<'_>| matches!(part.kind(), "string_content" | "escape_sequence");
     match node.kind() {
         "arguments" if node.child(0).is_none() && is_below("object_creation_expression") => Form::Nothing,
@@ -56,21 +57,16 @@ fn form(node: Node<'_>) -> Form<'_> {
         "if_statement" if is_below("else_clause") => Form::Children,
         // A name may be written in full or imported.
         "qualified_name" if !is_below("namespace_use_clause") => Form::Word(short_name(node.text()).into()),
-        "string" => Form::Text(single_quoted(between_quotes(node.text()))),
-        "encapsed_string" if node.children().all(is_plain) => Form::Text(double_quoted(between_quotes(node.text()))),
-        "nowdoc" => Form::Text(document(node.text()).into()),
+        "string" => Form::Text(single_quoted(quoted())),
+        "encapsed_string" if node.children().all(is_plain) => Form::Text(double_quoted(quoted())),
+        "nowdoc" => Form::Text(inner_lines(node.text()).into()),
         "heredoc" if node.field("value").is_none_or(|value| value.children().all(is_plain)) => {
-            Form::Text(double_quoted(&document(node.text())).into_owned().into())
+            Form::Text(double_quoted(&inner_lines(node.text())).into_owned().into())
         }
         "string_content" if is_below("heredoc_body") => Form::Word(node.text().trim_start().into()),
         "string_content" | "variable_name" => Form::Word(node.text().into()),
         _ => Form::AsIs,
     }
-}
-
-fn between_quotes(literal: &str) -> &str {
-    let quoted = literal.trim_start_matches(['b', 'B']);
-    quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default()
 }
 
 fn single_quoted(text: &str) -> Cow<'_, str> {
@@ -86,19 +82,6 @@ fn double_quoted(text: &str) -> Cow<'_, str> {
     } else {
         unescape(text, true)
     }
-}
-
-/// The lines of a heredoc or nowdoc, less the indentation of its closing word.
-fn document(source: &str) -> String {
-    let Some((lines, closing)) = source.split_once('\n').and_then(|(_, rest)| rest.rsplit_once('\n')) else {
-        return String::new();
-    };
-    let indentation = &closing[..closing.len() - closing.trim_start().len()];
-    lines
-        .split('\n')
-        .map(|line| line.strip_prefix(indentation).unwrap_or(line.trim_start()))
-        .collect::<Vec<_>>()
-        .join("\n")
 }
 
 /// A name without its namespace.
@@ -161,44 +144,4 @@ pub fn template(node: Node<'_>) -> String {
         (.., "string_content" | "escape_sequence" | "integer") => double_quoted(node.text()).into_owned(),
         _ => format!("${{{}}}", node.print()),
     }
-}
-
-/// An expression as a condition. A class may be named by a string or by `::class`.
-pub fn condition(expression: Node<'_>) -> Condition {
-    expression.condition_with(&mut |part| {
-        let call =
-            Call::of(part).filter(|call| ["class_exists", "interface_exists", "method_exists"].contains(&call.name))?;
-        let name = |argument: Node<'_>| match argument.string() {
-            Some(text) => short_name(&text).to_owned(),
-            None => argument.print().replace(":: ", "::").trim_end_matches("::class").to_owned(),
-        };
-        Some(Condition::term(format!("{}({})", call.name, call.arguments().map(name).collect::<Vec<_>>().join(", "))))
-    })
-}
-
-/// What must hold for `node` to run once `outer` runs.
-pub fn runs_if<'t>(node: Node<'t>, outer: Node<'t>, is_always_called: impl Fn(Node<'t>) -> bool) -> Condition {
-    node.runs_if(outer, &mut |parent, child| {
-        let condition_of = |branch: Node<'t>| branch.field("condition").map(condition);
-        match (parent.kind(), child.field_name()) {
-            ("if_statement" | "else_if_clause", "body") => condition_of(parent),
-            ("if_statement", "alternative") => {
-                let earlier = parent.fields("alternative").take_while(|other| *other != child);
-                [parent]
-                    .into_iter()
-                    .chain(earlier)
-                    .filter_map(condition_of)
-                    .map(|met| met.negated())
-                    .reduce(Condition::and)
-            }
-            ("catch_clause", "body") => Some(Condition::term(format!("catch ({})", parent.field("type")?.print()))),
-            ("switch_block" | "match_block", _) => {
-                let label = child.field("value").or(child.field("conditional_expressions"));
-                let subject = parent.parent()?.field("condition")?.print();
-                Some(Condition::term(format!("{subject} == {}", label.map_or("default".into(), Node::print))))
-            }
-            (_, "body") if is_function(parent) && !is_always_called(parent) => Some(Condition::term("a callback runs")),
-            _ => None,
-        }
-    })
 }

@@ -3,11 +3,14 @@
 mod arguments;
 mod classes;
 mod composer;
+mod conditions;
 mod config;
 mod dependencies;
 mod detail;
+mod flow;
 mod glance;
 mod grammar;
+mod lineage;
 mod lower;
 mod lower_pest;
 mod metadata;
@@ -19,9 +22,10 @@ mod scope;
 mod snapshots;
 mod vocabulary;
 
-use classes::{Classes, Lineage, Script, is_test_side};
+use classes::{Classes, Script, is_test_side};
 use composer::{Majors, Packages};
 use config::Configs;
+use lineage::Lineage;
 use scope::{Function, Scope};
 
 use super::{Collected, Language, Project, Selection, Sources};

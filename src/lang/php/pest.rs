@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::classes::{Class, Script};
-use super::grammar::{self, Call, is_function, template};
-use super::rows::{Listed, Rows, case_title};
-use super::scope::{Scope, is_assertion};
-use super::{Collector, PhpProject, record};
+use super::flow::is_assertion;
+use super::grammar::{Call, is_function, template};
+use super::rows::{Listed, Rows, name_case};
+use super::scope::Scope;
+use super::{Collector, PhpProject, conditions, record};
 use crate::lang::exits::Exits;
 use crate::lang::{expansion, explicit_ids};
 use crate::model::{Condition, Focus, Guard, Origin, Place, Setting, Silences, State, Suite, Test, is_among};
@@ -256,7 +257,7 @@ impl<'a> Collector<'_, 'a> {
             has_dynamic_title: title.is_some_and(|title| title.string().is_none() && template(title).contains("${")),
             span: node.span(),
             guards: [marks.guards, reading.guards].concat(),
-            declared_if: grammar::runs_if(node, node.tree().root(), |_| true).unless_always(),
+            declared_if: conditions::runs_if(node, node.tree().root(), |_| true).unless_always(),
             focus: marks.focus,
             tags: marks.groups,
             retries: marks.retries,
@@ -269,8 +270,8 @@ impl<'a> Collector<'_, 'a> {
         (test.cases.is_parameterized, test.cases.is_in_loop) = (!marks.datasets.is_empty(), !loops.is_empty());
         let keys = if let ([Some((_, keys))], []) = (&marks.datasets[..], &loops[..]) { &keys[..] } else { &[] };
         let test = self.finish(test);
-        expansion::add(&mut self.found.tests, test, self.expands, |title, rank| {
-            case_title(title, keys.get(rank).and_then(Option::as_deref), rank)
+        expansion::add(&mut self.found.tests, test, self.expands, |case, rank| {
+            name_case(case, keys.get(rank).and_then(Option::as_deref), rank)
         });
     }
 }
@@ -285,7 +286,7 @@ fn guard(link: Call<'_>, place: Place) -> Option<Guard> {
         ("todo", _) => (State::Todo, always, first.map(template)),
         ("fails", _) => (State::ExpectedToFail, always, first.map(template)),
         ("skip", Some(condition)) if !is_message(condition) => {
-            (State::Skip, grammar::condition(answer(condition)), second.map(template))
+            (State::Skip, conditions::condition(answer(condition)), second.map(template))
         }
         ("skip", _) => (State::Skip, always, first.map(template)),
         ("skipOnPhp", Some(version)) => (State::Skip, Condition::term(format!("PHP {}", template(version))), None),

@@ -2,15 +2,16 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::classes::{Class, Lineage, Method};
+use super::classes::Class;
 use super::grammar::{Call, short_name};
+use super::lineage::{Lineage, Method};
 use super::metadata::{Metadata, Provider};
-use super::rows::{Listed, Rows, case_title, print_json};
+use super::rows::{Listed, Rows, name_case, print_json};
 use super::scope::{Function, Scope};
 use super::{Collector, record};
 use crate::lang::exits::Exits;
 use crate::lang::expansion;
-use crate::model::{Diagnostic, Guard, Origin, Setting, Suite, Test, Uncollected};
+use crate::model::{Guard, Origin, Setting, Suite, Test, Uncollected};
 use crate::paths::stem;
 
 /// The methods that run before each test, and so can skip it.
@@ -36,13 +37,7 @@ impl<'a> Collector<'_, 'a> {
                 continue;
             }
             if let Some(broken) = lineage.broken.filter(|broken| broken.path != self.script.file.path) {
-                let message = format!("it takes tests from {}, which has a syntax error", broken.path);
-                self.found.diagnostics.push(Diagnostic::error(
-                    "parse-error",
-                    self.path,
-                    Some(class.node().line()),
-                    message,
-                ));
+                self.found.lacks_inherited(self.path, class.node().line(), &broken.path);
             }
             is_first &= passed_over.is_some();
             self.class(class, &self.project.scope(self.script, lineage), passed_over);
@@ -100,8 +95,8 @@ impl<'a> Collector<'_, 'a> {
             let test = self.method(&inherited, method, metadata, &listed, &mut exits);
             match reason {
                 Some(reason) => self.found.uncollected.push(Uncollected { test, reason: reason.into(), cause: None }),
-                None => expansion::add(&mut self.found.tests, test, self.expands, |title, rank| {
-                    case_title(title, listed.iter().flatten().find_map(|(_, keys)| keys[rank].as_deref()), rank)
+                None => expansion::add(&mut self.found.tests, test, self.expands, |case, rank| {
+                    name_case(case, listed.iter().flatten().find_map(|(_, keys)| keys[rank].as_deref()), rank)
                 }),
             }
         }

@@ -6,7 +6,7 @@ use super::classes::Script;
 use super::grammar::{Call, is_function, item};
 use super::scope::{Function, Scope};
 use crate::limits;
-use crate::model::{Place, Table};
+use crate::model::{Place, Table, Test};
 use crate::syntax::Node;
 
 /// One table in the making. Each method returns `None` when some rows are known only at run time.
@@ -142,10 +142,8 @@ pub fn print_json(row: &str) -> String {
     row.parse().map_or_else(|_| row.to_owned(), |value| print(&value))
 }
 
-/// PHPUnit's name for one case of a test.
-pub fn case_title(title: &str, key: Option<&str>, rank: usize) -> String {
-    match key {
-        Some(key) => format!("{title} with data set \"{key}\""),
-        None => format!("{title} with data set #{rank}"),
-    }
+/// Gives one case of a test the name that PHPUnit does.
+pub fn name_case(case: &mut Test, key: Option<&str>, rank: usize) {
+    let set = key.map_or_else(|| format!("#{rank}"), |key| format!("\"{key}\""));
+    case.title += &format!(" with data set {set}");
 }

@@ -1,5 +1,6 @@
 //! Python: pytest and unittest.
 
+mod cases;
 mod classes;
 mod collect;
 mod conditions;

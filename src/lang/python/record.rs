@@ -17,7 +17,7 @@ use crate::lang::memo::Memo;
 
 use crate::lang::explicit_ids;
 use crate::limits;
-use crate::model::{Body, Condition, Guard, Origin, Setting, State, Suite, Test};
+use crate::model::{Body, Condition, Guard, Origin, Setting, Suite, Test};
 use crate::syntax::Node;
 
 pub const MODULE_HOOKS: [&str; 3] = ["setUpModule", "setup_module", "setup_function"];
@@ -230,7 +230,7 @@ impl<'n, 'a> Recorder<'n, 'a> {
             test.title.push_str("_${row}");
             test.has_dynamic_title = true;
         }
-        (self.with_cases(test, &tables), mark_names)
+        (names.with_cases(test, &tables), mark_names)
     }
 
     fn table(&self, mark: &Mark<'a>) -> Option<Rc<Parameters<'a>>> {
@@ -258,56 +258,6 @@ impl<'n, 'a> Recorder<'n, 'a> {
         }
         tags
     }
-
-    fn with_cases(&self, mut test: Test, tables: &[Rc<Parameters<'a>>]) -> Vec<Test> {
-        let size = |table: &Rc<Parameters<'a>>| table.is_whole.then_some(table.table.rows.len() as u64);
-        test.cases.is_parameterized = !tables.is_empty();
-        test.cases.count =
-            tables.iter().try_fold(1_u64, |all, table| all.checked_mul(size(table)?)).filter(|_| !tables.is_empty());
-        test.cases.tables =
-            tables.iter().filter(|it| it.is_whole || !it.table.rows.is_empty()).map(|it| it.table.clone()).collect();
-        test.guards.extend(tables.iter().filter_map(|table| guard_of_all_rows(table)));
-        let wants_cases = self.names.project.sources.options.expand_cases
-            && test.cases.count.is_some_and(|count| (1..=limits::TESTS_IN_FILE as u64).contains(&count));
-        let ids: Option<Vec<_>> =
-            wants_cases.then(|| tables.iter().map(|it| self.names.row_ids(it)).collect()).flatten();
-        let Some(ids) = ids else {
-            let guards = tables
-                .iter()
-                .flat_map(|it| it.guards.iter().map(|(row, guard)| (it.table.rows[*row].clone(), guard.clone())));
-            test.cases.row_guards = guards.collect();
-            return vec![test];
-        };
-        // The id starts with the innermost table, which changes most slowly.
-        let case = |index: u64| {
-            let (mut case, mut rest, mut parts) = (test.clone(), index as usize, vec![]);
-            for (table, ids) in tables.iter().zip(&ids) {
-                let row = rest % ids.len();
-                rest /= ids.len();
-                parts.insert(0, ids[row].as_str());
-                let first = table.guards.partition_point(|guard| guard.0 < row);
-                case.guards
-                    .extend(table.guards[first..].iter().take_while(|guard| guard.0 == row).map(|it| it.1.clone()));
-            }
-            case.title = format!("{}[{}]", test.title, parts.join("-"));
-            (case.cases.index, case.cases.count) = (Some(index), Some(1));
-            case
-        };
-        (0..test.cases.count.unwrap_or(0)).map(case).collect()
-    }
-}
-
-/// A test is skipped when each of its rows is, and so when it has none.
-fn guard_of_all_rows(parameters: &Parameters<'_>) -> Option<Guard> {
-    let skipped = parameters.guards.iter().filter(|(_, guard)| guard.state == State::Skip && guard.condition.is_none());
-    let mut rows: Vec<_> = skipped.clone().map(|(row, _)| row).collect();
-    rows.dedup();
-    let empty = || Guard {
-        reason: Some("got empty parameter set".to_owned()),
-        ..Guard::new(State::Skip, parameters.table.place.clone())
-    };
-    (parameters.is_whole && rows.len() == parameters.table.rows.len())
-        .then(|| skipped.map(|(_, guard)| guard.clone()).next().unwrap_or_else(empty))
 }
 
 /// A function's body and its explicit ids.

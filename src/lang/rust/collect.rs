@@ -6,15 +6,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attributes::{Attribute, Attributes, in_tests, is_test_only};
 use super::declarations::{Declarations, Declared};
-use super::grammar::macro_name;
+use super::flow::{Body, ends_in_assertion};
 use super::items::ItemKind;
 use super::modules::feature_term;
+use super::outline::Outline;
 use super::workspace::Workspace;
 use super::{RUNNER, tables};
-use crate::lang::exits::{Effect, Exits, Flow};
+use crate::lang::exits::Exits;
 use crate::lang::{Collected, expansion, explicit_ids};
 use crate::model::{
-    Condition, Diagnostic, FilePath, Guard, Handle, Origin, Place, Setting, Span, State, Suite, Test, Uncollected,
+    Condition, Diagnostic, FilePath, Guard, Origin, Place, Setting, Span, State, Suite, Test, Uncollected,
 };
 use crate::syntax::{Node, Tree};
 
@@ -101,8 +102,8 @@ impl<'a> Collector<'_, 'a> {
                     modules.extend((1..=path.len()).map(|length| &path[..length]));
                     test.declared_if = condition.unless_always();
                     let expands = self.workspace.sources.options.expand_cases;
-                    expansion::add(&mut collected.tests, test, expands, |title, rank| {
-                        format!("{title}::case_{}", rank + 1)
+                    expansion::add(&mut collected.tests, test, expands, |case, rank| {
+                        case.title += &format!("::case_{}", rank + 1)
                     });
                 }
                 _ => {
@@ -131,8 +132,9 @@ impl<'a> Collector<'_, 'a> {
         let (range, attributes) = (self.range(function), function.attributes());
         let place = |offset| self.place(function.context.near(offset));
         let block = self.workspace.block(function);
-        let handle = |node: Node<'_>| Handle { file: self.declarations.file.path.clone(), node: node.index() };
-        let declaration = self.tree.root().at(function.context.near(function.item.name.start));
+        let handle = |node: Node<'_>| node.handle(&self.declarations.file.path);
+        let name = function.context.near(function.item.name.start);
+        let declaration = self.tree.root().at(name);
         let is_item = |node: &Node<'_>| matches!(node.kind(), "function_item" | "macro_invocation");
         let declaration = declaration.ancestors().find(is_item).unwrap_or(declaration);
         let mut cases = tables::cases(self.declarations, function, &|offset| self.place(offset));
@@ -168,17 +170,11 @@ impl<'a> Collector<'_, 'a> {
             timeout: timeout(&attributes),
             expect_count: Some(reading.assertions),
             cases,
-            explicit_ids: explicit_ids::in_comments(&self.comments(function, range.start)),
+            explicit_ids: explicit_ids::around(self.tree, range.start..name),
             declaration: handle(declaration),
             function: (declaration.kind() == "function_item").then(|| handle(declaration)),
             ..Test::default()
         }
-    }
-
-    /// The comments above a test, and those between its attributes.
-    fn comments(&self, function: &Declared<'_>, start: u32) -> Vec<&'a str> {
-        let among_attributes = self.tree.comments_in(start..function.context.near(function.item.name.start));
-        self.tree.comments_above(start).into_iter().chain(among_attributes).collect()
     }
 
     /// The bytes of the file that stand for an item: itself, its name in a macro call that declares more, or the call.
@@ -209,11 +205,18 @@ impl<'a> Workspace<'a> {
             return None;
         };
         let is_body = |node: &Node<'_>| node.kind() == "block" && (node.start()..node.end()) == *body;
-        outline.tree().ok().map(|tree| tree.root().at(body.start)).filter(is_body).or_else(|| {
-            let alone =
-                self.sources.outline_of_text(format!("fn f() {}", outline.slice(body)), super::outline::Outline::of);
-            alone.ok()?.tree().ok()?.root().child(0)?.field("body")
-        })
+        outline
+            .tree()
+            .ok()
+            .map(|tree| tree.root().at(body.start))
+            .filter(is_body)
+            .or_else(|| self.parse_block(outline.slice(body)))
+    }
+
+    /// A `{…}` that stands in no file, such as the output of a macro.
+    pub fn parse_block(&self, block: &str) -> Option<Node<'a>> {
+        let outline = self.sources.outline_of_text(format!("fn f() {block}"), Outline::of).ok()?;
+        outline.tree().ok()?.root().child(0)?.field("body")
     }
 }
 
@@ -241,52 +244,4 @@ fn timeout(attributes: &Attributes<'_>) -> Option<Setting> {
         value: number.saturating_mul(if written.contains("from_secs") { 1000 } else { 1 }),
         origin: Origin::Test,
     })
-}
-
-fn is_assertion(node: Node<'_>) -> bool {
-    macro_name(node).is_some_and(|name| name.contains("assert"))
-}
-
-fn ends_in_assertion(block: Node<'_>) -> bool {
-    let last = block.children().last();
-    last.and_then(|last| if last.kind() == "expression_statement" { last.child(0) } else { Some(last) })
-        .is_some_and(is_assertion)
-}
-
-/// libtest has no call that skips, so a `return` is all that can turn a running test off.
-struct Body<'p>(&'p FilePath);
-
-impl<'t> Flow<'t> for Body<'_> {
-    type Function = Node<'t>;
-
-    fn code(&self, block: Node<'t>) -> Option<(&FilePath, Node<'t>)> {
-        Some((self.0, block))
-    }
-
-    fn effect(&self, _: Node<'t>, node: Node<'t>) -> Option<Effect<'t, Node<'t>>> {
-        if node.kind() == "return_expression" {
-            Some(Effect::Returns)
-        } else {
-            is_assertion(node).then_some(Effect::Asserts)
-        }
-    }
-
-    fn runs_if(&self, _: Node<'t>, node: Node<'t>, block: Node<'t>) -> Condition {
-        node.runs_if(block, &mut |parent, child| {
-            let has_attribute = || {
-                let previous = parent.tree().node(child.index() - 1).ancestors();
-                previous.take_while(|outer| *outer != parent).any(|outer| outer.kind() == "attribute_item")
-            };
-            let is_optional = match parent.kind() {
-                "match_arm" | "for_expression" | "while_expression" | "loop_expression" => true,
-                "let_declaration" => child.field_name() == "alternative",
-                kind => kind == "block" && has_attribute(),
-            };
-            is_optional.then(|| Condition::term(parent.kind()))
-        })
-    }
-
-    fn is_function(&self, node: Node<'t>) -> bool {
-        matches!(node.kind(), "closure_expression" | "function_item" | "async_block")
-    }
 }

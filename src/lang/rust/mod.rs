@@ -1,21 +1,26 @@
 //! Rust: libtest's `#[test]`, the attributes that stand for it, and tests that macros declare.
 
 mod attributes;
-mod checks;
 mod collect;
 mod declarations;
+mod detail;
 mod expand;
+mod flow;
 mod grammar;
 mod graph;
 mod items;
 mod lower;
+mod lower_macros;
 mod manifest;
 mod modules;
 mod names;
 mod outline;
 mod patterns;
+mod snapshots;
+mod stand_in;
 mod tables;
 mod tokens;
+mod vocabulary;
 mod workspace;
 
 use std::collections::BTreeSet;
@@ -90,7 +95,7 @@ impl Project for Workspace<'_> {
     }
 
     fn detail(&self, test: &Test) -> Detail {
-        checks::detail(self, test).unwrap_or_else(Detail::unknown)
+        detail::detail(self, test).unwrap_or_else(Detail::unknown)
     }
 
     fn helper_users(&self, changed: &[FilePath]) -> Vec<FilePath> {

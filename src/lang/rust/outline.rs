@@ -1,14 +1,12 @@
 //! One Rust file, or one macro's output: its items, and its syntax tree once that is needed.
 
-use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
-
-use super::grammar;
 use super::items::{self, Item};
+use super::stand_in;
 use super::tokens::{Kind, Tokens};
+use crate::lang::mentions::Mentions;
 use crate::limits;
 use crate::syntax::{Refusal, Tree};
 
@@ -20,7 +18,7 @@ pub struct Outline {
     /// Where its brackets, strings or comments first fail to close.
     pub fault: Option<u32>,
     tree: OnceLock<Result<Tree, Refusal>>,
-    words: OnceLock<FxHashSet<u64>>,
+    words: OnceLock<Mentions>,
 }
 
 impl Outline {
@@ -34,7 +32,7 @@ impl Outline {
     }
 
     pub fn tree(&self) -> Result<&Tree, &str> {
-        self.tree.get_or_init(|| grammar::parse(&self.text)).as_ref().map_err(String::as_str)
+        self.tree.get_or_init(|| stand_in::parse(&self.text)).as_ref().map_err(String::as_str)
     }
 
     pub fn slice(&self, range: &Range<u32>) -> &str {
@@ -55,8 +53,8 @@ impl Outline {
             let tokens = Tokens::of(&self.text);
             let pairs = tokens.all().suffixes().zip(tokens.all().suffixes().skip(1));
             let words = pairs.filter(|(before, word)| word.kind() == Some(Kind::Word) && before.head() != "fn");
-            words.map(|(_, word)| FxBuildHasher.hash_one(word.head())).collect()
+            words.map(|(_, word)| word.head()).collect()
         };
-        self.words.get_or_init(read).contains(&FxBuildHasher.hash_one(word))
+        self.words.get_or_init(read).has(word)
     }
 }

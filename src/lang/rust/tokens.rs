@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::lang::lexical::comment_end;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Word,
@@ -127,18 +129,6 @@ fn token_at(text: &str, start: usize) -> (Option<Kind>, Option<usize>) {
         _ => (Kind::Mark, Some(start + 1)),
     };
     (Some(kind), end)
-}
-
-fn comment_end(bytes: &[u8], mut at: usize) -> Option<usize> {
-    let mut depth = 0;
-    loop {
-        match bytes.get(at..at + 2)? {
-            b"/*" => (depth, at) = (depth + 1, at + 2),
-            b"*/" if depth == 1 => return Some(at + 2),
-            b"*/" => (depth, at) = (depth - 1, at + 2),
-            _ => at += 1,
-        }
-    }
 }
 
 fn quote_end(bytes: &[u8], opening: usize) -> Option<usize> {

@@ -12,7 +12,7 @@ use super::traits::{Traits, tables};
 use super::{SWIFT_TESTING, XCTEST};
 use crate::lang::exits::Exits;
 use crate::lang::{Collected, expansion, explicit_ids};
-use crate::model::{Diagnostic, FilePath, Guard, Origin, Suite, Test, Uncollected};
+use crate::model::{FilePath, Guard, Origin, Suite, Test, Uncollected};
 use crate::syntax::Node;
 
 /// What XCTest calls before each test.
@@ -81,7 +81,7 @@ impl<'s, 'a> Collector<'s, 'a> {
     fn function(&mut self, owner: &mut Owner<'s, 'a>, function: Member<'a>) {
         if attributes(function.node, "Test").next().is_some() {
             let test = self.test(owner, function, SWIFT_TESTING);
-            return expansion::add(&mut self.found.tests, test, self.expands, |title, _| title.to_owned());
+            return expansion::add(&mut self.found.tests, test, self.expands, |_, _| {});
         }
         let is_generic =
             owner.kind.declaration().is_some_and(|class| class.node().child_of_kind("type_parameters").is_some());
@@ -117,13 +117,7 @@ impl<'s, 'a> Collector<'s, 'a> {
             kind.parts.iter().flat_map(functions).map(|function| title(function.node)).collect();
         for part in kind.superclasses.iter().flatten() {
             if part.source.is_broken() && part.source.file != self.source.file {
-                let message = format!("it takes tests from {}, which has a syntax error", part.source.file.path);
-                self.found.diagnostics.push(Diagnostic::error(
-                    "parse-error",
-                    self.path,
-                    Some(owner.part.node().line()),
-                    message,
-                ));
+                self.found.lacks_inherited(self.path, owner.part.node().line(), part.source.path());
             }
             for function in functions(part).filter(|function| names.insert(title(function.node))) {
                 let declared_at = Some(function.place());
@@ -147,7 +141,7 @@ impl<'s, 'a> Collector<'s, 'a> {
     }
 
     fn test(&self, owner: &mut Owner<'s, 'a>, function: Member<'a>, runner: &str) -> Test {
-        let (node, file, block) = (function.node, function.source.path(), function.node.field("body"));
+        let (node, block) = (function.node, function.node.field("body"));
         let mut traits = owner.traits.clone();
         traits.add(self.scope, function, "Test", Origin::Test);
         let hooks = if runner == XCTEST { SET_UP } else { &["init"] };
@@ -161,7 +155,7 @@ impl<'s, 'a> Collector<'s, 'a> {
         let in_block = compiled_if(self.source.located(owner.part.block.node));
         let declared_if =
             if owner.part.node().contains(node) { compiled_if(function) } else { in_block.and(compiled_if(function)) };
-        let comments = node.tree().comments_in(node.start()..node.field("name").unwrap_or(node).start());
+
         traits.tags.sort();
         traits.tags.dedup();
         Test {
@@ -181,11 +175,9 @@ impl<'s, 'a> Collector<'s, 'a> {
             timeout: traits.timeout,
             expect_count: Some(reading.assertions),
             cases: expansion::cases(tables(self.scope, &owner.kind, function)),
-            explicit_ids: explicit_ids::in_comments(
-                &node.comments_above().into_iter().chain(comments).collect::<Vec<_>>(),
-            ),
-            declaration: node.handle(file),
-            function: Some(node.handle(file)),
+            explicit_ids: explicit_ids::around(node.tree(), node.start()..node.field("name").unwrap_or(node).start()),
+            declaration: function.handle(),
+            function: Some(function.handle()),
             ..Test::default()
         }
     }

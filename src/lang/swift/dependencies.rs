@@ -110,7 +110,7 @@ impl SwiftProject<'_> {
         let mut others = self.test_side().filter(|file| file.path != *path).map(|file| self.names(file));
         // Any file may use the new members of a type without naming it.
         own.extended.iter().any(|name| !own.introduces(name))
-            || others.any(|other| own.declared.iter().any(|name| other.mentions(name)))
+            || others.any(|other| own.declared.iter().any(|name| other.words.has(name)))
     }
 
     /// `swift test` takes any number of `--filter` patterns, for both libraries.

@@ -1,5 +1,6 @@
 //! Swift's syntax, and what of it swift-format and SwiftFormat may change.
 
+use crate::lang::lexical::{between_quotes, inner_lines, margin};
 use crate::syntax::{Branch, Form, Grammar, Node, Rules, unescape};
 
 pub static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_swift::LANGUAGE.into(), &RULES);
@@ -44,18 +45,17 @@ fn form(node: Node<'_>) -> Form<'_> {
             Form::Word(text.split_whitespace().collect::<Vec<_>>().join(" ").into())
         }
         "line_string_literal" if is_masked(node) => Form::Word(text.split_whitespace().collect::<String>().into()),
-        "line_string_literal" if is_plain() => {
-            Form::Text(unescape(text.get(1..text.len() - 1).unwrap_or_default(), false))
+        "line_string_literal" if is_plain() => Form::Text(unescape(between_quotes(text), false)),
+        "multi_line_string_literal" if is_plain() => {
+            Form::Text(unescape(&inner_lines(text), false).into_owned().into())
         }
-        "multi_line_string_literal" if is_plain() => Form::Text(unescape(&lines(text), false).into_owned().into()),
-        "raw_string_literal" if text.trim_start_matches('#').starts_with("\"\"\"\n") => Form::Text(lines(text).into()),
-        "raw_string_literal" if is_plain() => {
-            let quoted = text.trim_matches('#');
-            Form::Text(quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default().into())
+        "raw_string_literal" if text.trim_start_matches('#').starts_with("\"\"\"\n") => {
+            Form::Text(inner_lines(text).into())
         }
+        "raw_string_literal" if is_plain() => Form::Text(between_quotes(text.trim_matches('#')).into()),
         "line_str_text" => Form::Word(text.into()),
         "multi_line_str_text" => {
-            let indentation = node.parent().map_or("", |literal| indentation(literal.text()));
+            let indentation = node.parent().map_or("", |literal| margin(literal.text()));
             Form::Word(text.replace(&format!("\n{indentation}"), "\n").into())
         }
         // `self.` may be written or left out.
@@ -84,18 +84,6 @@ pub fn is_masked(node: Node<'_>) -> bool {
 
 pub fn is_directive(node: Node<'_>) -> bool {
     is_masked(node) && ["#if", "#else", "#endif"].iter().any(|keyword| node.text().starts_with(keyword))
-}
-
-/// That of the closing quotes of a string of many lines.
-fn indentation(literal: &str) -> &str {
-    let last = literal.rsplit('\n').next().unwrap_or_default();
-    &last[..last.len() - last.trim_start().len()]
-}
-
-fn lines(literal: &str) -> String {
-    let inner = literal.split_once('\n').and_then(|(_, rest)| rest.rsplit_once('\n')).map_or("", |(inner, _)| inner);
-    let margin = indentation(literal);
-    inner.split('\n').map(|line| line.strip_prefix(margin).unwrap_or(line.trim_start())).collect::<Vec<_>>().join("\n")
 }
 
 /// A name without its backticks and its module selector.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::lang::lexical::comment_end;
 use crate::limits;
 
 const TYPE_KEYWORDS: &[&str] = &["actor", "class", "enum", "extension", "protocol", "struct"];
@@ -167,18 +168,9 @@ impl<'s> Lexer<'s> {
     }
 
     fn block_comment(&mut self) {
-        let mut depth = 0;
-        loop {
-            match self.rest() {
-                [b'/', b'*', ..] => (depth, self.at) = (depth + 1, self.at + 2),
-                [b'*', b'/', ..] => (depth, self.at) = (depth - 1, self.at + 2),
-                [] => (depth, self.is_sound) = (0, false),
-                _ => self.at += 1,
-            }
-            if depth == 0 {
-                return;
-            }
-        }
+        let end = comment_end(self.text.as_bytes(), self.at);
+        self.is_sound &= end.is_some();
+        self.at = end.unwrap_or(self.text.len());
     }
 
     fn word(&mut self, sigils: usize) -> Kind {

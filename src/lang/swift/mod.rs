@@ -29,7 +29,7 @@ use scope::{Scope, Source};
 use targets::{Targets, is_installed};
 
 use super::{Collected, Language, Project, Selection, Sources};
-use crate::model::{Detail, Diagnostic, FilePath, Graph, Test};
+use crate::model::{Detail, FilePath, Graph, Test};
 use crate::snapshot::File;
 use crate::syntax::{Grammar, Tree};
 
@@ -74,10 +74,6 @@ impl Project for SwiftProject<'_> {
             Ok(source) => Collector::collect(&Scope::new(self), source, as_path, self.sources.options.expand_cases),
             Err(why) => Collected::refused(as_path, why),
         }
-    }
-
-    fn diagnostics(&self) -> Vec<Diagnostic> {
-        vec![]
     }
 
     fn tree(&self, file: &File) -> Option<&Tree> {

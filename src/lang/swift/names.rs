@@ -1,17 +1,13 @@
 //! What a file declares and mentions, by its tokens alone, at a fraction of the cost of parsing it.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::FxBuildHasher;
-
 use super::lexer::{Kind, Tokens, names_a_type};
+use crate::lang::mentions::Mentions;
 
 pub struct Names {
     /// Types, global functions and global constants. Sorted.
     pub declared: Vec<String>,
     pub extended: Vec<String>,
-    /// The hash of each word, sorted.
-    words: Vec<u64>,
+    pub words: Mentions,
 }
 
 impl Names {
@@ -34,18 +30,10 @@ impl Names {
             names.dedup();
         }
         let words = tokens.all.iter().filter(|token| token.kind == Kind::Word);
-        let mut words: Vec<_> = words.map(|word| FxBuildHasher.hash_one(word.text.trim_matches('`'))).collect();
-        words.sort_unstable();
-        words.dedup();
-        words.shrink_to_fit();
-        Self { declared, extended, words }
+        Self { declared, extended, words: words.map(|word| word.text.trim_matches('`')).collect() }
     }
 
     pub fn introduces(&self, name: &str) -> bool {
         self.declared.binary_search_by(|declared| (**declared).cmp(name)).is_ok()
-    }
-
-    pub fn mentions(&self, name: &str) -> bool {
-        self.words.binary_search(&FxBuildHasher.hash_one(name)).is_ok()
     }
 }

@@ -1,10 +1,9 @@
 //! Snapshots that a runner stores beside a test file.
 
-use std::sync::LazyLock;
-
 use regex::Regex;
 
 use crate::lang::Sources;
+use crate::lang::js::snapshots::{EXPORT, Entry, HEADING, entries};
 use crate::model::{Check, Detail, FilePath, Hash, Place, Recording, Test};
 use crate::paths;
 use crate::snapshot::{File, Snapshot};
@@ -13,10 +12,6 @@ use crate::snapshot::{File, Snapshot};
 const STORES: &[(&str, &str)] = &[("__snapshots__", ".snap"), ("", ".snapshot"), ("snapshots", ".md"), ("", ".md")];
 /// Playwright keeps each snapshot in a file of its own, in a folder named after the test file.
 const FOLDER_SUFFIX: &str = "-snapshots";
-
-/// The start of an entry: Jest's, Vitest's and Node's ``exports[`name 1`]``, or AVA's `## name`.
-static ENTRY: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?m)^(?:exports\[`(.*?)`\] = |## (.*))").expect("a valid pattern"));
 
 /// Sorted by name.
 struct Entries(Vec<(String, u32, Hash)>);
@@ -66,7 +61,10 @@ fn own_files<'s>(snapshot: &'s Snapshot, test: &Test, detail: &Detail) -> impl I
 }
 
 fn entries_of(sources: Sources<'_>, file: &File, test: &Test) -> Vec<Recording> {
-    let Entries(entries) = sources.derived(file, 0, || read(&sources.snapshot.text(file).unwrap_or_default()));
+    let is_markdown = file.path.ends_with(".md");
+    let Entries(entries) = sources.derived(file, is_markdown.into(), || {
+        read(if is_markdown { &HEADING } else { &EXPORT }, &sources.snapshot.text(file).unwrap_or_default())
+    });
     let title = test.full_name().replace(" > ", " ");
     // A table's title is known only up to its first placeholder.
     let is_open = test.has_dynamic_title || test.cases.is_parameterized;
@@ -84,18 +82,9 @@ fn entries_of(sources: Sources<'_>, file: &File, test: &Test) -> Vec<Recording> 
     ours.filter(|entry| is_ours(&entry.0)).map(recording).collect()
 }
 
-fn read(text: &str) -> Entries {
-    let starts: Vec<_> = ENTRY.captures_iter(text).collect();
-    let (mut entries, mut line, mut counted) = (vec![], 1, 0);
-    for (index, start) in starts.iter().enumerate() {
-        let whole = start.get_match();
-        line += text[counted..whole.start()].matches('\n').count() as u32;
-        counted = whole.start();
-        let end = starts.get(index + 1).map_or(text.len(), |next| next.get_match().start());
-        let name = start.get(1).or(start.get(2)).map_or("", |name| name.as_str());
-        let name = crate::syntax::unescape(name, false).replace(" > ", " ");
-        entries.push((name, line, Hash::of(text[whole.end()..end].trim().as_bytes())));
-    }
+fn read(start: &Regex, text: &str) -> Entries {
+    let entry = |entry: Entry<'_>| (entry.name.replace(" > ", " "), entry.line, Hash::of(entry.content.as_bytes()));
+    let mut entries: Vec<_> = entries(text, start).map(entry).collect();
     entries.sort();
     Entries(entries)
 }

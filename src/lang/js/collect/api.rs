@@ -38,6 +38,11 @@ impl<'a> Api<'a> {
         Self { runner, role, marks: vec![], is_only: false, takes: None, table: None, scope: None, is_guess: false }
     }
 
+    /// What a running test of the same runner is handed.
+    pub(super) fn context(&self) -> Value<'a> {
+        Value::Api(Self::new(self.runner, Role::Context).into())
+    }
+
     fn with(mut self, effects: &[Effect]) -> Self {
         for effect in effects {
             match *effect {

@@ -27,7 +27,7 @@ impl<'a> Machine<'_, 'a> {
         }
         match api.role {
             Role::Identity => return self.force(arguments.items.first().unwrap_or(&Value::Unknown)),
-            Role::Info => return Value::Api(Api::new(api.runner, Role::Context).into()),
+            Role::Info => return api.context(),
             Role::Test | Role::Suite if api.is_guess && !is_running => return Value::Api(api.clone()),
             _ if !is_running => {}
             Role::Test | Role::Suite => return self.declare(api, &arguments, call),
@@ -151,14 +151,14 @@ impl<'a> Machine<'_, 'a> {
             self.registry().tests.push(Declared { test, scope, conditions, repetitions: vec![] });
         }
 
-        let context = Value::Api(Api::new(api.runner, Role::Context).into());
+        let context = api.context();
         let (mut items, is_complete) = row.unwrap_or_default();
         if !is_complete && (is_test || api.runner.has(Trait::Subtests)) {
             items.extend(contexts(api, &context));
         }
         for function in signature.function.into_iter().chain(inner) {
             let is_elsewhere = self.frames[function.frame].module.path() != self.frames[call.frame].module.path();
-            let arguments = List { items: items.clone(), is_open: true, literal: None };
+            let arguments = List::open(items.clone());
             self.enter(function, Some(context.clone()), arguments, is_elsewhere.then_some(call));
         }
         self.registry().current = outer;
@@ -231,14 +231,9 @@ impl<'a> Machine<'_, 'a> {
         if !api.marks.is_empty() || self.registry().is_inside_test() {
             return;
         }
-        let context = Value::Api(Api::new(api.runner, Role::Context).into());
+        let context = api.context();
         self.registry().is_inside_hook = true;
-        self.enter(
-            function,
-            Some(context.clone()),
-            List { items: contexts(api, &context), is_open: true, literal: None },
-            None,
-        );
+        self.enter(function, Some(context.clone()), List::open(contexts(api, &context)), None);
         self.registry().is_inside_hook = false;
     }
 
@@ -254,7 +249,7 @@ impl<'a> Machine<'_, 'a> {
         registry.scope().steps.push(step);
         registry.step_depth += 1;
         if let Some(function) = signature.function {
-            self.enter(function, None, List { is_open: true, ..List::default() }, None);
+            self.enter(function, None, List::open(vec![]), None);
         }
         self.registry().step_depth -= 1;
     }

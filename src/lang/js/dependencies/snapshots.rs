@@ -1,16 +1,12 @@
 //! Which stored snapshots belong to which test.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::arguments::fixed_start;
 use super::links::Linker;
 use super::pieces::Use;
 use super::{At, Key};
+use crate::lang::js::snapshots;
 use crate::model::{Hash, Test};
 use crate::paths;
-use crate::syntax::unescape;
 
 /// Where runners keep a test file's snapshots, from its folder. `*` is its name.
 const STORES: [&str; 5] = ["__snapshots__/*.snap", "*.snap", "*.snapshot", "snapshots/*.snap", "snapshots/*.md"];
@@ -28,22 +24,9 @@ struct Store(Vec<Entry>);
 
 impl Store {
     fn read(text: &str) -> Self {
-        static START: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?m)^(?:exports|snapshot)\[`((?s:[^`\\]|\\.)*)`\] =").expect("the pattern is valid")
-        });
-        let starts: Vec<_> =
-            START.captures_iter(text).map(|found| (found.get_match().start(), found.extract::<1>().1[0])).collect();
-        let ends = starts.iter().skip(1).map(|(start, _)| *start).chain([text.len()]);
-        let (mut entries, mut line, mut counted) = (vec![], 1, 0);
-        for (&(start, name), end) in starts.iter().zip(ends) {
-            line += text[counted..start].matches('\n').count() as u32;
-            counted = start;
-            entries.push(Entry {
-                name: unescape(name, false).into(),
-                line,
-                hash: Hash::of(text[start..end].trim_end().as_bytes()),
-            });
-        }
+        let entries = snapshots::entries(text, &snapshots::EXPORT);
+        let mut entries: Vec<_> =
+            entries.map(|it| Entry { name: it.name, line: it.line, hash: Hash::of(it.whole.as_bytes()) }).collect();
         entries.sort_by(|a, b| a.name.cmp(&b.name));
         Self(entries)
     }

@@ -211,8 +211,7 @@ impl<'a> Machine<'_, 'a> {
             (Value::List(list), "map" | "flatMap" | "filter", _) => {
                 let mut result = List { items: vec![], ..(**list).clone() };
                 for (index, item) in list.items.iter().enumerate() {
-                    let arguments =
-                        List { items: vec![item.clone(), Value::Number(index as f64)], is_open: true, literal: None };
+                    let arguments = List::open(vec![item.clone(), Value::Number(index as f64)]);
                     let answer = match &first {
                         Value::Outside(path) if &**path == ":Boolean" => self.force(item),
                         function => self.apply(function, None, arguments, call),

@@ -161,7 +161,7 @@ impl<'a> Machine<'_, 'a> {
             |machine: &mut Self| if method == "reduce" { Value::Unknown } else { machine.value(source, call.frame) };
         self.for_each_case(Closure { node: source, frame: call.frame }, false, &rows, &mut |machine, row| {
             let items = row.map_or(vec![], |(index, row)| vec![row, Value::Number(index as f64)]);
-            machine.enter(function, None, List { items, is_open: true, literal: None }, Some(call));
+            machine.enter(function, None, List::open(items), Some(call));
         });
         true
     }
@@ -177,12 +177,7 @@ impl<'a> Machine<'_, 'a> {
         for node in ast::arguments(call.node).map(ast::bare) {
             if self.may_declare(node, call.frame) {
                 if ast::is_function(node) {
-                    self.enter(
-                        Closure { node, frame: call.frame },
-                        None,
-                        List { is_open: true, ..List::default() },
-                        Some(call),
-                    );
+                    self.enter(Closure { node, frame: call.frame }, None, List::open(vec![]), Some(call));
                 } else {
                     self.effects(node, call.frame);
                 }
@@ -196,9 +191,7 @@ impl<'a> Machine<'_, 'a> {
         for argument in &arguments.items {
             match self.force(argument) {
                 config @ Value::Object(_) => merged = self.merged(&merged, &config),
-                Value::Function(function) => {
-                    merged = self.enter(function, None, List { is_open: true, ..List::default() }, Some(call))
-                }
+                Value::Function(function) => merged = self.enter(function, None, List::open(vec![]), Some(call)),
                 _ => {}
             }
         }

@@ -170,7 +170,7 @@ impl<'a> Machine<'_, 'a> {
                 Value::Object(Object { entries: vec![], is_open: true }.into())
             }
             Value::Unknown | Value::Outside(_) if change.node.kind() == "call_expression" => {
-                Value::List(List { is_open: true, ..List::default() }.into())
+                Value::List(List::open(vec![]).into())
             }
             value => value,
         };

@@ -56,6 +56,13 @@ pub struct Object<'a> {
     pub is_open: bool,
 }
 
+impl<'a> List<'a> {
+    /// These items, and perhaps more.
+    pub fn open(items: Vec<Value<'a>>) -> Self {
+        Self { items, is_open: true, literal: None }
+    }
+}
+
 impl<'a> Object<'a> {
     /// The last entry of that name, as in a literal.
     pub fn get(&self, name: &str) -> Option<&Value<'a>> {

@@ -1,72 +1,21 @@
-//! What a Rust test checks: the assertion macros, and what names outside the test stand for.
+//! What a test checks: its names resolved for the assertion walker.
 
 use std::cell::{Cell, RefCell};
 
 use super::items::ItemKind;
 use super::lower::Lower;
 use super::names::Found;
+use super::snapshots;
+use super::vocabulary::VOCABULARY;
 use super::workspace::Workspace;
 use crate::lang::checks::{
-    self, Code, Definition, Dialect, Fixed, Pattern, Reading, Source, Vocabulary, Word, Words, callee_and_arguments,
-    ends_in, unranked, word,
+    self, Code, Definition, Dialect, Pattern, Reading, Source, Vocabulary, callee_and_arguments, ends_in,
 };
-use crate::model::{Check, Claim, Detail, FilePath, Hash, Place, Purpose, Recording, Test, Value};
-use crate::paths;
+use crate::model::{Check, Claim, Detail, FilePath, Place, Purpose, Test, Value};
 use crate::syntax::Node;
 
 /// How many macro calls are expanded for one test.
 const EXPANSIONS: usize = 2_000;
-
-/// The lowering puts each macro with `assert` in its name under `assert`.
-const ASSERTIONS: &[Word] = &[
-    word("assert.assert_eq assert.assert_str_eq assert.assert_json_eq assert.assert_ready_eq", Check::Equal, "se"),
-    word("assert.assert_ok_eq assert.assert_some_eq assert.assert_err_eq", Check::Equal, "se"),
-    word("assert.assert_ne", Check::Equal, "se").not(),
-    word("assert.assert_lt", Check::Below, "se"),
-    word("assert.assert_le", Check::AtMost, "se"),
-    word("assert.assert_gt", Check::Above, "se"),
-    word("assert.assert_ge", Check::AtLeast, "se"),
-    word("assert.assert_ok", Check::Type, "s").expects(Fixed::Name("Ok")),
-    word("assert.assert_err", Check::Type, "s").expects(Fixed::Name("Ok")).not(),
-    word("assert.assert_some", Check::Present, "s"),
-    word("assert.assert_none", Check::Equal, "s").expects(Fixed::Null),
-    word(
-        "assert.assert_approx_eq assert.assert_relative_eq assert.assert_abs_diff_eq assert.assert_ulps_eq",
-        Check::Near,
-        "set",
-    ),
-    word("assert.snapshot", Check::Snapshot, "se"),
-    word("assert.should_panic", Check::Throws, "e"),
-    // assert_cmd and expect-test.
-    unranked("assert.success", ""),
-    unranked("assert.failure", "").not(),
-    word("assert_eq assert_debug_eq", Check::Equal, "<s"),
-];
-
-const PREDICATES: &[Word] = &[
-    word("is_some", Check::Present, ""),
-    word("is_none", Check::Equal, "").expects(Fixed::Null),
-    word("is_ok", Check::Type, "").expects(Fixed::Name("Ok")),
-    word("is_err", Check::Type, "").expects(Fixed::Name("Ok")).not(),
-    word("is_empty", Check::Equal, "").of("length").expects(Fixed::Number(0.0)),
-    word("contains contains_key", Check::Contains, "e"),
-    word("starts_with", Check::StartsWith, "e"),
-    word("ends_with", Check::EndsWith, "e"),
-    word("eq", Check::Equal, "e"),
-    word("is_match", Check::Matches, "<s"),
-    word("assert.fits", Check::Includes, "se"),
-    unranked("assert.holds", "se"),
-];
-
-const MATCHERS: &[Word] = &[word("assert.ok", Check::Type, "").expects(Fixed::Name("Ok"))];
-
-static VOCABULARY: Vocabulary = Vocabulary {
-    assertions: Words::new(ASSERTIONS),
-    openers: "",
-    links: Words::new(&[]),
-    predicates: Words::new(PREDICATES),
-    matchers: Words::new(MATCHERS),
-};
 
 /// The walker knows each item that it enters by a made-up file name, its rank here, because names are
 /// resolved by module and places may lie in a macro's output.
@@ -112,7 +61,7 @@ pub fn detail(workspace: &Workspace<'_>, test: &Test) -> Option<Detail> {
     detail.tables.iter_mut().for_each(|table| names.relocate(&mut table.place));
     detail.snapshots.iter_mut().for_each(|snapshot| names.relocate(&mut snapshot.place));
     if detail.assertions.iter().any(|assertion| assertion.claim.check == Check::Snapshot) {
-        detail.snapshots.extend(stored_snapshots(workspace, &file.file.path, name));
+        detail.snapshots.extend(snapshots::of(workspace.sources.snapshot, &file.file.path, name));
     }
     detail.names.retain(|name| !name.trim_start_matches('_').bytes().all(|byte| byte.is_ascii_digit()));
     detail.is_partial |= names.expansions.get() == 0 || !tree.errors().is_empty();
@@ -123,18 +72,6 @@ pub fn detail(workspace: &Workspace<'_>, test: &Test) -> Option<Detail> {
         last.purpose = Purpose::Deliberate;
     }
     Some(detail)
-}
-
-/// insta keeps them in `snapshots/MODULES__NAME.snap`, then `…NAME-2.snap`, below a header.
-fn stored_snapshots(workspace: &Workspace<'_>, path: &str, test: &str) -> Vec<Recording> {
-    let (snapshot, name) = (workspace.sources.snapshot, test.strip_prefix("test_").unwrap_or(test));
-    let stored = snapshot.below(&paths::join(paths::parent(path), "snapshots")).iter().filter_map(|file| {
-        let last = file.path.strip_suffix(".snap")?.rsplit("__").next()?;
-        let text = (last.split('-').next() == Some(name)).then(|| snapshot.text(file).ok())??;
-        let content = text.split_once("\n---\n").map_or(&*text, |(_, content)| content);
-        Some(Recording { place: Place::line(&file.path, 1), content: Hash::of(content.trim().as_bytes()) })
-    });
-    stored.collect()
 }
 
 impl Found<'_, '_> {

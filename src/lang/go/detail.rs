@@ -1,90 +1,14 @@
-//! What a Go test checks: the libraries' words, and what names outside the test stand for.
+//! What a test checks: its names resolved for the assertion walker.
 
-use super::body::calls;
-use super::collect::expected_output;
+use super::examples::expected_output;
 use super::lower::Lower;
-use super::outline::arguments;
 use super::packages::Packages;
 use super::values::Expr;
-use super::vocabulary::{Call, classify};
-use crate::lang::checks::{self, Code, Definition, Dialect, Fixed, Source, Vocabulary, Word, Words, unranked, word};
-use crate::model::{Check, Claim, Detail, FilePath, Place, Purpose, Shape, Test, Value};
+use super::vocabulary::VOCABULARY;
+use crate::lang::checks::{self, Code, Definition, Dialect, Source, Vocabulary};
+use crate::model::{Check, Claim, Detail, FilePath, Purpose, Shape, Test, Value};
 use crate::paths;
 use crate::syntax::Node;
-
-/// The lowering puts every library's assertions under `assert`, without their `t`.
-const ASSERTIONS: &[Word] = &[
-    word("assert.Fail assert.FailNow", Check::Fails, ""),
-    word("assert.Equal assert.EqualValues assert.Exactly assert.Same assert.Eq", Check::Equal, "es"),
-    word("assert.JSONEq assert.YAMLEq assert.EqualExportedValues", Check::Equal, "es"),
-    word("assert.DeepEqual assert.EqualError assert.ErrorIs", Check::Equal, "se"),
-    word("assert.NotEqual assert.NotEqualValues assert.NotSame", Check::Equal, "es").not(),
-    word("assert.NotErrorIs", Check::Equal, "se").not(),
-    word("assert.ElementsMatch", Check::Alike, "es"),
-    word("assert.True assert.Assert assert.Check assert.Condition", Check::Truthy, "s"),
-    word("assert.False", Check::Truthy, "s").not(),
-    word("assert.Nil assert.NoError assert.NilError assert.NoErr", Check::Equal, "s").expects(Fixed::Null),
-    word("assert.NotNil assert.Error", Check::Present, "s"),
-    word("assert.Len", Check::Equal, "se").of("length"),
-    word("assert.Empty", Check::Equal, "s").of("length").expects(Fixed::Number(0.0)),
-    word("assert.NotEmpty", Check::Above, "s").of("length").expects(Fixed::Number(0.0)),
-    word("assert.Zero", Check::Equal, "s").expects(Fixed::Number(0.0)),
-    word("assert.NotZero", Check::Equal, "s").expects(Fixed::Number(0.0)).not(),
-    word("assert.Contains assert.ErrorContains", Check::Contains, "se"),
-    word("assert.NotContains", Check::Contains, "se").not(),
-    word("assert.Subset", Check::Includes, "se"),
-    word("assert.NotSubset", Check::Includes, "se").not(),
-    word("assert.Regexp", Check::Matches, "rs"),
-    word("assert.NotRegexp", Check::Matches, "rs").not(),
-    word("assert.InDelta assert.InEpsilon assert.InDeltaSlice assert.WithinDuration", Check::Near, "est"),
-    word("assert.Greater", Check::Above, "se"),
-    word("assert.GreaterOrEqual", Check::AtLeast, "se"),
-    word("assert.Less", Check::Below, "se"),
-    word("assert.LessOrEqual", Check::AtMost, "se"),
-    word("assert.Positive", Check::Above, "s").expects(Fixed::Number(0.0)),
-    word("assert.Negative", Check::Below, "s").expects(Fixed::Number(0.0)),
-    word("assert.IsType assert.Implements", Check::Type, "es"),
-    word("assert.ErrorAs", Check::Type, "se"),
-    word("assert.Panics", Check::Throws, "s"),
-    word("assert.PanicsWithValue assert.PanicsWithError", Check::Throws, "es"),
-    word("assert.NotPanics", Check::Throws, "s").not(),
-    unranked("assert.Eventually assert.EventuallyWithT", "s"),
-    unranked("assert.Never", "s"),
-    unranked("assert.FileExists", "s"),
-    unranked("assert.NoFileExists", "s"),
-    unranked("assert.AssertExpectations", "s"),
-    unranked("assert.AssertCalled", "sk*"),
-    unranked("assert.AssertNotCalled", "sk*").not(),
-    word("assert.AssertNumberOfCalls", Check::Equal, "ske"),
-];
-
-const LINKS: &[Word] = &[word("To Should", Check::Equal, "e"), word("ToNot NotTo ShouldNot", Check::Equal, "e").not()];
-
-const PREDICATES: &[Word] = &[
-    word("reflect.DeepEqual bytes.Equal slices.Equal maps.Equal cmp.Equal proto.Equal errors.Is", Check::Equal, "se"),
-    word("strings.EqualFold bytes.EqualFold", Check::Alike, "se"),
-    word("strings.Contains bytes.Contains slices.Contains", Check::Contains, "se"),
-    word("strings.HasPrefix bytes.HasPrefix", Check::StartsWith, "se"),
-    word("strings.HasSuffix bytes.HasSuffix", Check::EndsWith, "se"),
-    word("errors.As", Check::Type, "se"),
-    word("Equal", Check::Equal, "e"),
-];
-
-const MATCHERS: &[Word] = &[
-    word("gomega.Equal", Check::Equal, "e"),
-    word("gomega.ContainSubstring gomega.ContainElement", Check::Contains, "e"),
-    word("gomega.HaveOccurred", Check::Present, ""),
-    word("gomega.BeNil gomega.Succeed", Check::Present, "").not(),
-    word("mock.Anything", Check::Present, ""),
-];
-
-static VOCABULARY: Vocabulary = Vocabulary {
-    assertions: Words::new(ASSERTIONS),
-    openers: "Expect Ω",
-    links: Words::new(LINKS),
-    predicates: Words::new(PREDICATES),
-    matchers: Words::new(MATCHERS),
-};
 
 /// The standard packages with which tests prepare and clean up.
 const SET_UP_PACKAGES: [&str; 8] =
@@ -115,7 +39,7 @@ pub fn detail(packages: &Packages<'_>, test: &Test) -> Option<Detail> {
         assertion.place.line = function.node.tree().line(output.offset);
     }
     mark_set_up(&function, &mut detail);
-    leave_to_subtests(&function, &mut detail);
+
     detail.is_partial |= !function.node.tree().errors().is_empty();
     Some(detail)
 }
@@ -138,24 +62,6 @@ fn mark_set_up(function: &Expr<'_>, detail: &mut Detail) {
         let asks = subject.chain().any(|link| matches!(link.last_word(), Some("Stat" | "Lstat")));
         if wants_nil && !asks && subject.chain().last().and_then(Value::last_word).is_some_and(is_standard) {
             assertion.purpose = Purpose::Incidental;
-        }
-    }
-}
-
-fn leave_to_subtests(function: &Expr<'_>, detail: &mut Detail) {
-    let subtests = calls(function).filter(|call| classify(call) == Call::Subtest);
-    let functions =
-        subtests.filter_map(|call| call.at(arguments(call.node).nth(1)?).functions(true).into_iter().next());
-    let end = |function: &Expr<'_>| Place { line: function.node.span().line_end, column: u32::MAX, ..function.place() };
-    let mut ranges: Vec<_> = functions.map(|function| (function.place(), end(&function))).collect();
-    ranges.sort();
-    ranges.dedup_by(|inner, outer| inner.0 <= outer.1);
-    let is_inside = |place: &Place| {
-        ranges[..ranges.partition_point(|(start, _)| start <= place)].last().is_some_and(|(_, end)| place <= end)
-    };
-    for assertion in &mut detail.assertions {
-        if is_inside(assertion.called_at.as_ref().unwrap_or(&assertion.place)) {
-            assertion.purpose = Purpose::Subtest;
         }
     }
 }
