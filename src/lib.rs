@@ -29,6 +29,7 @@ mod scan;
 mod snapshot;
 mod syntax;
 mod wire;
+mod workers;
 
 pub use api::{Change, Diff, Inventory, ScanOptions, Test, diff_inventories, format_diff_markdown, scan};
 pub use error::{Error, Result};

@@ -12,7 +12,8 @@ use crate::evidence::{self, Scanned, Scene};
 use crate::lang::{Outlines, Sources};
 use crate::model::{Diff, Evidence, FilePath, Inventory, Report, ScanOptions, Tally};
 use crate::results::Results;
-use crate::scan::{Scan, on_workers};
+use crate::scan::Scan;
+use crate::workers::on_workers;
 use crate::{diff, rules};
 pub use revisions::{Revisions, Sides};
 

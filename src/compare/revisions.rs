@@ -49,7 +49,7 @@ impl Sides {
     ) -> Result<Self> {
         let base_version = version(base, if base.is_some() { label } else { Message::new("an empty tree") });
         let read_base = || base.map_or(Ok(Snapshot::empty()), |id| repository.commit(id));
-        let (base, head) = crate::scan::on_workers(|| rayon::join(read_base, head));
+        let (base, head) = crate::workers::on_workers(|| rayon::join(read_base, head));
         let (head, head_version) = head?;
         Ok(Self { base: base?, head, base_version, head_version })
     }

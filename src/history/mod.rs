@@ -13,8 +13,8 @@ use crate::config::Policy;
 use crate::error::Result;
 use crate::identity::store;
 use crate::model::{Event, Link};
-use crate::scan::on_workers;
 use crate::snapshot::{Repository, Snapshot};
+use crate::workers::on_workers;
 use versions::Versions;
 
 /// What happened to the test that has or had this name or id, as of `revision`. Newest first.

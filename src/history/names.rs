@@ -10,7 +10,7 @@ use super::follow::{Counterpart, Sighting, Towards};
 use crate::error::{Error, Result};
 use crate::lang::language_of;
 use crate::model::{FilePath, Listed, Test};
-use crate::scan::on_workers;
+use crate::workers::on_workers;
 
 /// When a name or id does not say which file to look in, every edited file is read, in no more commits than this.
 const COMMITS_SEARCHED_WITHOUT_FILE: usize = 500;

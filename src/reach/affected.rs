@@ -13,7 +13,8 @@ use crate::config::Policy;
 use crate::error::Result;
 use crate::lang::{Outlines, Sources};
 use crate::model::{Diagnostic, Graph, Inventory, ScanOptions, Test, Unfollowed};
-use crate::scan::{Scan, on_workers};
+use crate::scan::Scan;
+use crate::workers::on_workers;
 
 #[derive(Debug, Default, Clone)]
 pub struct AffectedOptions {

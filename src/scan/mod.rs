@@ -6,26 +6,16 @@ pub mod nesting;
 mod source;
 
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
 use crate::identity::links_file;
 use crate::lang::{Collected, LANGUAGES, Project, Selection, Sources, language_of};
 use crate::model::{FilePath, Inventory, Test, TestFile};
+use crate::paths;
 use crate::snapshot::File;
-use crate::{limits, paths};
 pub use filter::Filter;
 pub use source::Source;
-
-/// Runs `work` on threads whose stacks are deep enough for any tree within the limits.
-pub fn on_workers<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    static POOL: OnceLock<rayon::ThreadPool> = OnceLock::new();
-    let build = || {
-        rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES).build().expect("the system can start threads")
-    };
-    POOL.get_or_init(build).install(work)
-}
 
 /// One snapshot, open in each language that it uses. Use it inside `on_workers`.
 pub struct Scan<'a> {

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Scan, on_workers};
+use super::Scan;
 use crate::error::{During, Error, Result};
 use crate::identity::repository_key;
 use crate::lang::{Outlines, Sources};
 use crate::model::{Inventory, ScanOptions};
 use crate::paths;
 use crate::snapshot::{Repository, Snapshot};
+use crate::workers::on_workers;
 
 /// One revision, and the repository that it comes from unless it is a plain folder.
 pub struct Source {
