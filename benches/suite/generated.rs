@@ -63,7 +63,7 @@ pub fn measure(bench: &Bench<'_>) -> Result<()> {
             bench.race(
                 INPUT,
                 work,
-                Target::Within(12.0),
+                Target::Scales(12.0),
                 testdelta(&project(bench, large)?, &COMPARE),
                 testdelta(&project(bench, small)?, &COMPARE),
             )?;

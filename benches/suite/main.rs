@@ -29,7 +29,7 @@ pub struct Options {
     #[arg(long, default_value_t = 7)]
     runs: usize,
     /// How many recent commits that touch tests are compared
-    #[arg(long, default_value_t = 20)]
+    #[arg(long, default_value_t = 15)]
     commits: usize,
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]

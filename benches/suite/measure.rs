@@ -26,6 +26,10 @@ pub enum Target {
     Within(f64),
     /// The second takes at least this many times as long.
     Faster(f64),
+    /// As `Faster`, and in half the memory.
+    Leaner(f64),
+    /// As `Within`, in memory too.
+    Scales(f64),
     None,
 }
 
@@ -109,19 +113,25 @@ impl<'o> Bench<'o> {
 pub fn print_row(input: &str, work: &str, target: Target, ours: Cost, theirs: Cost) {
     let shown = |cost: Cost| format!("{:.0} ms, {:.0} MiB", cost.seconds * 1e3, cost.mebibytes);
     let verdict = |is_met: bool| if is_met { "met" } else { "MISSED" };
-    let ratio = ours.seconds / theirs.seconds;
+    let (time, memory) = (ours.seconds / theirs.seconds, ours.mebibytes / theirs.mebibytes);
+    let (plain, speed) = (format!("{time:.2}"), format!("{:.1} times as fast", 1.0 / time));
     let (ratio, target) = match target {
-        Target::Within(most) => (format!("{ratio:.2}"), format!("at most {most}: {}", verdict(ratio <= most))),
-        Target::Faster(least) => {
-            (format!("{:.1} times as fast", 1.0 / ratio), format!("{least}: {}", verdict(1.0 / ratio >= least)))
+        Target::Within(most) => (plain, format!("at most {most}: {}", verdict(time <= most))),
+        Target::Scales(most) => {
+            (format!("{plain}; memory {memory:.2}"), format!("at most {most}: {}", verdict(time.max(memory) <= most)))
         }
-        Target::None => (format!("{ratio:.2}"), String::new()),
+        Target::Faster(least) => (speed, format!("{least}: {}", verdict(1.0 / time >= least))),
+        Target::Leaner(least) => (
+            format!("{speed}; memory {memory:.2}"),
+            format!("{least}; 0.5: {}", verdict(1.0 / time >= least && memory <= 0.5)),
+        ),
+        Target::None => (plain, String::new()),
     };
     println!("| {input} | {work} | {} | {} | {ratio} | {target} |", shown(ours), shown(theirs));
 }
 
 impl Job {
-    fn run(&mut self) -> Result<Cost> {
+    pub fn run(&mut self) -> Result<Cost> {
         let Self(command, input) = self;
         let input = input.as_ref().map(std::fs::File::open).transpose()?.map_or(Stdio::null(), Stdio::from);
         let started = Instant::now();

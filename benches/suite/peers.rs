@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::git;
-use crate::measure::{Bench, Job, Target, command, median, output, print_row, testdelta};
+use crate::measure::{Bench, Job, Target, command, output, testdelta};
 use crate::repository::Project;
 
 /// Reads each listed file with find-test-names. A file that it cannot parse costs it nothing more.
@@ -30,7 +30,7 @@ pub fn measure(bench: &Bench<'_>, project: &Project) -> Result<()> {
         std::fs::write(&list, project.test_files.iter().map(String::as_str).collect::<Vec<_>>().join("\n"))?;
         let mut peer = command("node", &checkout, &["--eval", FIND_TEST_NAMES]);
         peer.env("NODE_PATH", peers.canonicalize()?.join("node_modules"));
-        bench.race(&project.name, work, Target::Faster(10.0), scan(&checkout), Job(peer, Some(list)))?;
+        bench.race(&project.name, work, Target::Leaner(10.0), scan(&checkout), Job(peer, Some(list)))?;
     }
 
     // pytest must be able to import the project, so this row needs a checkout with its packages installed.
@@ -42,15 +42,11 @@ pub fn measure(bench: &Bench<'_>, project: &Project) -> Result<()> {
 
     let work = "`compare --changed-only` / checkwash, median commit";
     if (is_javascript || has(&[".py"])) && bench.wants(work) && is_installed("checkwash") {
-        let (mut ours, mut theirs) = (vec![], vec![]);
-        for commit in &project.commits {
-            let peer = command("checkwash", &project.folder, &["check", &format!("{commit}~..{commit}")]);
-            let [our, their] =
-                bench.costs([project.on_commit(&["compare", "--changed-only"], commit).into(), peer.into()], 1)?;
-            ours.push(our);
-            theirs.push(their);
-        }
-        print_row(&project.name, work, Target::Faster(10.0), median(&ours), median(&theirs));
+        let ours = |commit: &str| Ok(project.on_commit(&["compare", "--changed-only"], commit).into());
+        let peer = |commit: &str| {
+            Ok(command("checkwash", &project.folder, &["check", &format!("{commit}~..{commit}")]).into())
+        };
+        project.race_by_commit(bench, work, Target::Faster(10.0), [&ours, &peer])?;
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use crate::baselines::{baseline, grammar};
@@ -14,6 +14,9 @@ use crate::measure::{Bench, Cost, Job, Target, median, output, print_row, testde
 pub const PLAIN_SCAN: [&str; 6] = ["scan", "--rev", "HEAD", "--no-dependencies", "--format", "json"];
 /// Computes every dependency, but leaves out the lists of files, which can run to hundreds of megabytes.
 const FULL_SCAN: [&str; 5] = ["scan", "--rev", "HEAD", "--fields", "id,dependencyHash"];
+
+/// The job for one commit.
+pub type OnCommit<'a> = &'a dyn Fn(&str) -> Result<Job>;
 
 pub struct Project {
     pub name: String,
@@ -101,14 +104,32 @@ impl Project {
         race("`scan` on all cores / on one", Target::Faster(1.7), self.run(&FULL_SCAN), one_core)?;
         race("library `scan` / command", Target::None, baseline(&self.folder, &["library"])?, self.run(&PLAIN_SCAN))?;
 
-        let commit = self.commits.first().context("no commit touches a test")?;
-        let compare = || self.on_commit(&["compare"], commit);
-        race("`compare` / bare parse of source", Target::Within(2.0), compare(), parse_source()?)?;
-        race("`compare` / `scan`", Target::Within(1.25), compare(), self.run(&FULL_SCAN))?;
-        race("`affected` / `compare`", Target::None, self.on_commit(&["affected"], commit), compare())?;
-        bench.race(&self.name, "MCP `compare` / command", Target::None, self.mcp_compare(bench, commit)?, compare())?;
+        let compare = |commit: &str| Ok(self.on_commit(&["compare"], commit).into());
+        let quick = |commit: &str| Ok(self.on_commit(&["compare", "--changed-only"], commit).into());
+        let affected = |commit: &str| Ok(self.on_commit(&["affected"], commit).into());
+        let by_commit = |work, target, ours: OnCommit<'_>, theirs: OnCommit<'_>| {
+            self.race_by_commit(bench, work, target, [ours, theirs])
+        };
+        by_commit("`compare` / bare parse of source", Target::Within(2.0), &compare, &|_| Ok(parse_source()?.into()))?;
+        by_commit("`compare` / `scan`", Target::Within(1.25), &compare, &|_| Ok(self.run(&FULL_SCAN).into()))?;
+        by_commit("`compare --changed-only` / `compare`", Target::None, &quick, &compare)?;
+        by_commit("`affected` / `compare`", Target::None, &affected, &compare)?;
+        by_commit("MCP `compare` / command", Target::None, &|commit| self.mcp_compare(bench, commit), &compare)?;
         self.matching_and_rules(bench)?;
         self.history(bench)
+    }
+
+    /// One turn each on every recent commit. The row is that of the commit with the median ratio.
+    pub fn race_by_commit(&self, bench: &Bench<'_>, work: &str, target: Target, jobs: [OnCommit<'_>; 2]) -> Result<()> {
+        if !bench.wants(work) {
+            return Ok(());
+        }
+        let turn = |commit: &String| Ok([jobs[0](commit)?.run()?, jobs[1](commit)?.run()?]);
+        let mut turns = self.commits.iter().map(turn).collect::<Result<Vec<_>>>()?;
+        turns.sort_by(|a, b| (a[0].seconds / a[1].seconds).total_cmp(&(b[0].seconds / b[1].seconds)));
+        let [ours, theirs] = *turns.get(turns.len() / 2).context("no commit touches a test")?;
+        print_row(&self.name, work, target, ours, theirs);
+        Ok(())
     }
 
     fn mcp_compare(&self, bench: &Bench<'_>, commit: &str) -> Result<Job> {
@@ -121,6 +142,13 @@ impl Project {
         ];
         let input = bench.scratch("mcp.jsonl");
         std::fs::write(&input, messages.map(|message| format!("{message}\n")).concat())?;
+        let mut trial = self.run(&["mcp"]);
+        trial.stdin(std::fs::File::open(&input)?);
+        let answer: Value = serde_json::from_str(output(trial)?.lines().last().context("no answer")?)?;
+        ensure!(
+            answer["id"] == 2 && answer["result"].is_object() && answer["result"]["isError"] != true,
+            "the server answered {answer}"
+        );
         Ok(Job(self.run(&["mcp"]), Some(input)))
     }
 
