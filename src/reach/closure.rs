@@ -11,10 +11,12 @@ use super::components::{BATCH, Components, Roots, bits};
 use crate::model::{Dependencies, FilePath, Graph, Hash, Unfollowed};
 
 /// For each of the graph's roots. `own_files` has the file of each, which is always listed.
-pub fn dependencies(graph: &Graph, own_files: &[FilePath]) -> Vec<Dependencies> {
-    let files = Sets::of(graph.units.iter().filter_map(|unit| unit.file.as_ref()).chain(own_files));
-    let unfollowed = Sets::of(graph.units.iter().flat_map(|unit| &unit.unfollowed));
-    let components = Components::of(graph, |members| {
+pub fn dependencies(graph: &Graph, components: &Components, own_files: &[FilePath]) -> Vec<Dependencies> {
+    let (files, unfollowed) = rayon::join(
+        || Sets::of(graph.units.iter().filter_map(|unit| unit.file.as_ref()).chain(own_files)),
+        || Sets::of(graph.units.iter().flat_map(|unit| &unit.unfollowed)),
+    );
+    let contents = components.merged(|members| {
         let mut content = Content::default();
         for unit in members.iter().map(|&unit| &graph.units[unit as usize]) {
             content.sum = content.sum.wrapping_add(unit.hash.map_or(0, |hash| hash.0));
@@ -25,8 +27,8 @@ pub fn dependencies(graph: &Graph, own_files: &[FilePath]) -> Vec<Dependencies> 
         content.files.dedup();
         content
     });
-    let closure = Closure { components, files, unfollowed };
-    let batches = graph.roots.par_chunks(BATCH).zip(own_files.par_chunks(BATCH));
+    let closure = Closure { components, contents, files, unfollowed };
+    let batches = graph.roots.par_chunks(BATCH).zip(own_files.par_chunks(BATCH)).with_max_len(1);
     batches.flat_map_iter(|(roots, own_files)| closure.batch(roots, own_files)).collect()
 }
 
@@ -39,7 +41,8 @@ struct Content {
 }
 
 struct Closure<'g> {
-    components: Components<Content>,
+    components: &'g Components,
+    contents: Vec<Content>,
     files: Sets<'g, FilePath>,
     unfollowed: Sets<'g, Unfollowed>,
 }
@@ -52,7 +55,7 @@ impl Closure<'_> {
         for (bit, file) in own_files.iter().enumerate() {
             files[self.files.rank(file) as usize] |= 1 << bit;
         }
-        self.components.flow(roots, |content, reached_by| {
+        self.components.flow(roots, &self.contents, |content, reached_by| {
             let sum = sums.entry(reached_by).or_default();
             *sum = sum.wrapping_add(content.sum);
             content.files.iter().for_each(|&file| files[file as usize] |= reached_by);
@@ -120,7 +123,8 @@ mod tests {
     fn dependencies_of(roots: &[usize], uses: impl Fn(usize) -> Vec<usize> + Sync) -> Vec<Dependencies> {
         let describe = |&unit: &usize| Unit::part(&file(unit), "", 1, own_hash(unit)).using(uses(unit));
         let own_files: Vec<_> = roots.iter().map(|&root| file(root)).collect();
-        dependencies(&units::graph(roots.iter().copied(), describe), &own_files)
+        let graph = units::graph(roots.iter().copied(), describe);
+        dependencies(&graph, &Components::of(&graph), &own_files)
     }
 
     #[test]

@@ -9,6 +9,7 @@ mod why;
 pub use affected::{Affected, AffectedOptions, AffectedTest, Cause, affected};
 pub use why::{Chain, Hop};
 
+use self::components::Components;
 use crate::lang::Project;
 use crate::model::{FilePath, Graph, Test};
 use crate::scan::Scan;
@@ -28,8 +29,10 @@ pub fn add_dependencies(scan: &Scan<'_>, tests: &mut [Test]) -> Vec<Reach> {
 fn add_in_project(project: &dyn Project, tests: &mut [Test], indexes: Vec<usize>) -> Reach {
     let mut graph = project.graph(&indexes.iter().map(|&index| &tests[index]).collect::<Vec<_>>());
     let own_files: Vec<FilePath> = indexes.iter().map(|&index| tests[index].file.clone()).collect();
-    state::add_earlier_writers(&mut graph, &own_files);
-    for (&index, dependencies) in indexes.iter().zip(closure::dependencies(&graph, &own_files)) {
+    let mut components = Components::of(&graph);
+    state::add_earlier_writers(&mut graph, &components, &own_files);
+    components.catch_up(&graph);
+    for (&index, dependencies) in indexes.iter().zip(closure::dependencies(&graph, &components, &own_files)) {
         tests[index].dependencies = Some(dependencies);
     }
     Reach { graph, tests: indexes }

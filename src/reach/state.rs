@@ -27,13 +27,13 @@ struct History {
 }
 
 /// Adds to each root the writers that earlier roots of its file reach. `own_files` has each root's file.
-pub fn add_earlier_writers(graph: &mut Graph, own_files: &[FilePath]) {
+pub fn add_earlier_writers(graph: &mut Graph, components: &Components, own_files: &[FilePath]) {
     let mut is_variable = vec![false; graph.units.len()];
     graph.units.iter().flat_map(|unit| &unit.writes).for_each(|write| is_variable[write.variable as usize] = true);
     if !is_variable.contains(&true) {
         return;
     }
-    let components = Components::of(graph, |members| {
+    let touches = components.merged(|members| {
         let touches = members.iter().flat_map(|&unit| {
             let writes = graph.units[unit as usize].writes.iter();
             let writes = writes.map(move |it| Touch { variable: it.variable, writer: Some(unit), resets: it.resets });
@@ -41,38 +41,60 @@ pub fn add_earlier_writers(graph: &mut Graph, own_files: &[FilePath]) {
         });
         touches.collect::<Vec<_>>()
     });
-    let batches: Vec<_> = graph.roots.par_chunks(BATCH).map(|roots| touched(&components, roots)).collect();
-    let mut histories = FxHashMap::<(&FilePath, u32), History>::default();
+    let batches = graph.roots.par_chunks(BATCH).with_max_len(1);
+    let batches: Vec<_> = batches.map(|roots| touched(components, &touches, roots)).collect();
+    // By variable, for the file that the last batch ended in.
+    let mut histories = FxHashMap::<u32, History>::default();
     for ((touches, files), first) in batches.iter().zip(own_files.chunks(BATCH)).zip((0..).step_by(BATCH)) {
-        let mut earlier = vec![vec![]; files.len()];
-        for touches in touches.chunk_by(|(a, _), (b, _)| a.variable == b.variable) {
-            let any = |is_wanted: fn(&Touch) -> bool| {
-                touches.iter().filter(|(it, _)| is_wanted(it)).fold(0, |all, (_, by)| all | by)
-            };
-            let resetters = any(|touch| touch.resets);
-            for bit in bits(any(|_| true)) {
-                let history = histories.entry((&files[bit], touches[0].0.variable)).or_default();
-                let own = touches.iter().filter(|(_, by)| by >> bit & 1 == 1).filter_map(|(touch, _)| touch.writer);
-                let known_before = history.writers.len();
-                let (known, new): (Vec<_>, Vec<_>) = own.partition(|writer| history.writers.contains(writer));
-                if resetters >> bit & 1 == 0 && known.len() < known_before {
-                    earlier[bit].extend(history.close(graph));
+        let (mut earlier, mut start) = (vec![vec![]; files.len()], 0);
+        for tests in files.chunk_by(|a, b| a == b) {
+            let of_file = Roots::MAX >> (BATCH - tests.len()) << start;
+            start += tests.len();
+            let goes_on = own_files.get(first + start) == Some(&tests[0]);
+            let is_alone = tests.len() == 1 && !goes_on && histories.is_empty();
+            for touches in touches.chunk_by(|(a, _), (b, _)| a.variable == b.variable).take_while(|_| !is_alone) {
+                let any = |is_wanted: fn(&Touch) -> bool| {
+                    touches.iter().filter(|(it, _)| is_wanted(it)).fold(0, |all, (_, by)| all | by) & of_file
+                };
+                let (variable, touchers) = (touches[0].0.variable, any(|_| true));
+                // Mostly every test of a file reaches the same writers, and so has none to learn of.
+                let are_alike = || touches.iter().all(|(_, by)| by & of_file == 0 || by & of_file == touchers);
+                if touchers == 0 || !goes_on && !histories.contains_key(&variable) && are_alike() {
+                    continue;
                 }
-                history.writers.extend(&new);
-                history.pending.extend(new);
+                let (history, resetters) = (histories.entry(variable).or_default(), any(|touch| touch.resets));
+                let writers = touches.iter().filter(|(_, by)| by & of_file != 0);
+                let mut writers: Vec<_> = writers
+                    .filter_map(|(touch, by)| Some((touch.writer?, by)))
+                    .map(|(writer, by)| (writer, by, history.writers.contains(&writer)))
+                    .collect();
+                for bit in bits(touchers) {
+                    let is_own = |by: &Roots| by >> bit & 1 == 1;
+                    let known = writers.iter().filter(|(_, by, is_known)| *is_known && is_own(by)).count();
+                    if !is_own(&resetters) && known < history.writers.len() {
+                        earlier[bit].extend(history.close(graph));
+                    }
+                    for (writer, _, is_known) in writers.iter_mut().filter(|(_, by, is_known)| !is_known && is_own(by))
+                    {
+                        *is_known = history.writers.insert(*writer);
+                        history.pending.push(*writer);
+                    }
+                }
+            }
+            if !goes_on {
+                histories.clear();
             }
         }
         for (root, groups) in (first..).zip(earlier).filter(|(_, groups)| !groups.is_empty()) {
             graph.roots[root] = add_group(graph, [graph.roots[root]].into_iter().chain(groups).collect());
         }
-        histories.retain(|(file, _), _| Some(*file) == files.last());
     }
 }
 
 /// What a batch of roots touches, sorted by variable, each with the roots that do.
-fn touched(components: &Components<Vec<Touch>>, roots: &[u32]) -> Vec<(Touch, Roots)> {
+fn touched(components: &Components, touches: &[Vec<Touch>], roots: &[u32]) -> Vec<(Touch, Roots)> {
     let mut found = vec![];
-    components.flow(roots, |touches, by| found.extend(touches.iter().map(|&touch| (touch, by))));
+    components.flow(roots, touches, |touches, by| found.extend(touches.iter().map(|&touch| (touch, by))));
     found.sort_unstable();
     // One writer may both reset a variable and add to it.
     found.dedup_by(|later, first| {
