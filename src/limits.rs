@@ -4,7 +4,9 @@ use std::time::Duration;
 
 /// The size of a file that is read as source or configuration.
 pub const FILE_BYTES: u64 = 8 << 20;
-/// The depth of a syntax tree. Code that recurses over a tree relies on this and on `STACK_BYTES`.
+/// The files of one commit.
+pub const FILES: usize = 2_000_000;
+/// The depth of folders, and of a syntax tree. Code that recurses over a tree relies on this and on `STACK_BYTES`.
 pub const NESTING: usize = 2_000;
 /// The time that one file may take to parse.
 pub const PARSE_TIME: Duration = Duration::from_secs(10);

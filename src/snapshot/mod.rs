@@ -1,5 +1,6 @@
 //! The paths, content ids and bytes of one revision. Nothing is checked out or run.
 
+mod commit;
 mod folder;
 mod index;
 mod repository;
@@ -7,10 +8,11 @@ mod work_tree;
 
 use std::borrow::Cow;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use git2::Oid;
 use percent_encoding::{CONTROLS, percent_encode};
+use rustc_hash::FxHashMap;
 
 use crate::limits;
 use crate::model::FilePath;
@@ -29,6 +31,8 @@ pub struct File {
 #[derive(Clone)]
 pub struct Snapshot {
     files: Arc<[File]>,
+    /// By path, the index in `files`.
+    positions: Arc<OnceLock<FxHashMap<FilePath, usize>>>,
     repository: Option<Repository>,
 }
 
@@ -36,7 +40,7 @@ impl Snapshot {
     fn new(mut files: Vec<File>, repository: Option<Repository>) -> Self {
         files.sort_by(|a, b| a.path.cmp(&b.path));
         files.dedup_by(|a, b| a.path == b.path);
-        Self { files: files.into(), repository }
+        Self { files: files.into(), positions: Arc::default(), repository }
     }
 
     /// The side before a repository's first commit.
@@ -55,7 +59,10 @@ impl Snapshot {
 
     /// The index of `path` in `files`.
     pub fn position(&self, path: &str) -> Option<usize> {
-        self.files.binary_search_by(|file| (*file.path).cmp(path)).ok()
+        self.positions
+            .get_or_init(|| self.files.iter().map(|file| file.path.clone()).zip(0..).collect())
+            .get(path)
+            .copied()
     }
 
     /// The files at any depth below `folder`.
@@ -112,6 +119,14 @@ impl Snapshot {
         } else {
             text.into_owned()
         })
+    }
+
+    /// In bytes, as it is stored.
+    pub fn size(&self, file: &File) -> u64 {
+        match &file.disk_path {
+            Some(path) => path.metadata().map_or(0, |metadata| metadata.len()),
+            None => self.repository.as_ref().map_or(0, |repository| repository.blob_size(file.id)),
+        }
     }
 
     /// The text at `path`, when it is there and can be read.

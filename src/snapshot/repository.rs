@@ -1,11 +1,12 @@
-//! A git repository that many threads can read, and the snapshots of its commits.
+//! A git repository that many threads can read.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Once, PoisonError};
 
 use git2::{ErrorCode, Oid};
 
-use super::{File, Snapshot, is_regular, path_text, too_large};
+use super::commit::Listings;
+use super::too_large;
 use crate::error::{During, Error, Result};
 use crate::limits;
 
@@ -18,6 +19,7 @@ struct Shared {
     is_shallow: bool,
     /// libgit2's handles cannot be shared, so each reader borrows one.
     idle: Mutex<Vec<git2::Repository>>,
+    listings: Listings,
 }
 
 impl Repository {
@@ -44,6 +46,7 @@ impl Repository {
             work_dir: git.workdir().map(Path::to_owned),
             is_shallow: git.commondir().join("shallow").exists(),
             idle: Mutex::new(vec![git]),
+            listings: Listings::default(),
         })))
     }
 
@@ -86,28 +89,13 @@ impl Repository {
         }
     }
 
-    /// The files of a commit.
-    pub fn commit(&self, id: Oid) -> Result<Snapshot> {
-        let list = |git: &git2::Repository| {
-            let mut files = vec![];
-            let mut folders = vec![(String::new(), git.find_commit(id)?.tree_id())];
-            while let Some((mut path, tree)) = folders.pop() {
-                let prefix = path.len();
-                for entry in &git.find_tree(tree)? {
-                    path.truncate(prefix);
-                    path.push_str(&path_text(entry.name_bytes()));
-                    if entry.kind() == Some(git2::ObjectType::Tree) {
-                        folders.push((format!("{path}/"), entry.id()));
-                    } else if is_regular(entry.filemode() as u32) {
-                        files.push(File { path: path.as_str().into(), id: entry.id(), disk_path: None });
-                    }
-                }
-            }
-            Ok(files)
-        };
-        let files =
-            self.with(list).during(|| format!("list the files of commit {id} (`git fsck` shows what is damaged)"))?;
-        Ok(Snapshot::new(files, Some(self.clone())))
+    pub(super) fn listings(&self) -> &Listings {
+        &self.0.listings
+    }
+
+    /// Zero for a blob that cannot be read.
+    pub(super) fn blob_size(&self, id: Oid) -> u64 {
+        self.with(|git| git.odb()?.read_header(id)).map_or(0, |(size, _)| size as u64)
     }
 
     pub(super) fn blob(&self, id: Oid) -> Result<Vec<u8>, String> {
