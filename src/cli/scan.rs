@@ -108,31 +108,30 @@ impl Args {
         let filter = self.filters.resolve(&source)?;
         let filters = filter.flags();
         let spinner = Spinner::start("Reading the tests");
-        let (inventory, idle) = source.scan(&options, |scan| {
+        source.scan(&options, |scan| {
             let mut inventory = Inventory { repository: source.key(), ..scan.inventory() };
             filter.apply(scan, &mut inventory);
-            let idle = (format == Format::Terminal).then(|| scan.lack_assertions(&inventory.tests));
-            (inventory, idle.unwrap_or_default())
-        });
-        drop(spinner);
-        let listing = Listing { inventory: &inventory, filters: &filters, fields: &self.fields };
-        output::write(file, |out| match format {
-            Format::Json => listing.write_json(out, self.pretty),
-            Format::Jsonl => listing.write_lines(out),
-            Format::Terminal => {
-                let without_assertions = inventory.tests.iter().zip(idle).filter(|(_, is)| *is).map(|(test, _)| test);
-                let text = render::overview(&Overview {
-                    inventory: &inventory,
-                    without_assertions: without_assertions.collect(),
-                    is_filtered: !filters.is_empty(),
-                    colour: output::wants_colour(file),
-                });
-                out.write_all(text.as_bytes())
-            }
-        })?;
-        // The process is about to end, which frees it sooner.
-        std::mem::forget(inventory);
-        Ok(ExitCode::SUCCESS)
+            let idle = if format == Format::Terminal { scan.lack_assertions(&inventory.tests) } else { vec![] };
+            drop(spinner);
+            let listing = Listing { inventory: &inventory, filters: &filters, fields: &self.fields };
+            output::write(file, |out| match format {
+                Format::Json => listing.write_json(out, self.pretty),
+                Format::Jsonl => listing.write_lines(out),
+                Format::Terminal => {
+                    let without_assertions =
+                        inventory.tests.iter().zip(idle).filter(|(_, is)| *is).map(|(test, _)| test);
+                    let text = render::overview(&Overview {
+                        inventory: &inventory,
+                        without_assertions: without_assertions.collect(),
+                        is_filtered: !filters.is_empty(),
+                        colour: output::wants_colour(file),
+                    });
+                    out.write_all(text.as_bytes())
+                }
+            })?;
+            // Freeing the scan takes longer than writing it.
+            std::process::exit(0)
+        })
     }
 
     fn format(&self) -> anyhow::Result<Format> {

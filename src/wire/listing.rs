@@ -2,13 +2,18 @@
 
 use std::io::{self, Write};
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::fields::Members;
 use super::inventory::Document;
 use super::record::Record;
-use super::write_json;
+use super::{Written, write_json};
 use crate::model::{Inventory, Test};
+use crate::workers::on_workers;
+
+/// How many records are in memory as text at once. With its dependencies, one can be 100 KB.
+const BATCH: usize = 256;
 
 /// What of an inventory is written, and how it came to be narrowed.
 #[derive(Clone, Copy)]
@@ -40,19 +45,24 @@ struct Line<T> {
 }
 
 impl<'a> Listing<'a> {
-    fn document(self) -> Document<'a, Self> {
-        let mut document = Document::listing(self.inventory, self);
+    fn document(self, pretty: bool) -> Document<'a, Records<'a>> {
+        let mut document = Document::listing(self.inventory, Records { listing: self, pretty });
         document.heading.options.filters = self.filters.to_vec();
         document.heading.fields = self.fields;
         document
     }
 
-    fn records(self) -> impl Iterator<Item = Picked<'a>> {
-        self.inventory.tests.iter().map(move |test| Picked { test, fields: self.fields })
+    /// Each test's compact JSON, made on all cores a batch at a time.
+    fn written<T: Serialize>(self, shape: fn(Picked<'a>) -> T) -> impl Iterator<Item = Written> {
+        let write = move |test| Written::of(&shape(Picked { test, fields: self.fields }));
+        self.inventory
+            .tests
+            .chunks(BATCH)
+            .flat_map(move |tests| on_workers(|| tests.par_iter().map(write).collect::<Vec<_>>()))
     }
 
     pub fn write_json(self, out: &mut dyn Write, pretty: bool) -> io::Result<()> {
-        write_json(out, &self.document(), pretty)
+        write_json(out, &self.document(pretty), pretty)
     }
 
     /// One object a line, each with its `type` first.
@@ -64,11 +74,11 @@ impl<'a> Listing<'a> {
         ) -> io::Result<()> {
             all.into_iter().try_for_each(|record| write_json(out, &Line { r#type, record }, false))
         }
-        let Document { heading, summary, files, suites, uncollected, links, diagnostics, .. } = self.document();
+        let Document { heading, summary, files, suites, uncollected, links, diagnostics, .. } = self.document(false);
         lines(out, "inventory", [heading])?;
         lines(out, "file", files)?;
         lines(out, "suite", suites.0.iter().map(suites.1))?;
-        lines(out, "test", self.records())?;
+        self.written(|record| Line { r#type: "test", record }).try_for_each(|line| write_json(out, &line, false))?;
         lines(out, "uncollected", uncollected.0.iter().map(uncollected.1))?;
         lines(out, "link", links)?;
         lines(out, "diagnostic", diagnostics)?;
@@ -76,10 +86,18 @@ impl<'a> Listing<'a> {
     }
 }
 
-/// As the list of its tests.
-impl Serialize for Listing<'_> {
+struct Records<'a> {
+    listing: Listing<'a>,
+    pretty: bool,
+}
+
+impl Serialize for Records<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.records())
+        let Listing { inventory, fields, .. } = self.listing;
+        match self.pretty {
+            true => serializer.collect_seq(inventory.tests.iter().map(|test| Picked { test, fields })),
+            false => serializer.collect_seq(self.listing.written(|record| record)),
+        }
     }
 }
 

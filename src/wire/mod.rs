@@ -29,9 +29,39 @@ pub const SCHEMA_VERSION: u32 = 1;
 pub fn write_json(out: &mut dyn Write, value: &impl Serialize, pretty: bool) -> io::Result<()> {
     // JSON comes in pieces of a few bytes, too small for a virtual call each.
     let mut out = io::BufWriter::new(out);
-    if pretty { serde_json::to_writer_pretty(&mut out, value) } else { serde_json::to_writer(&mut out, value) }?;
+    if pretty {
+        serde_json::to_writer_pretty(&mut out, value)
+    } else {
+        value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Splicing))
+    }?;
     out.write_all(b"\n")?;
     out.into_inner().map(drop).map_err(io::IntoInnerError::into_error)
+}
+
+/// Compact JSON that another thread made, for a compact document. serde_json would read a `RawValue` through again.
+struct Written(Vec<u8>);
+
+impl Written {
+    fn of(value: &impl Serialize) -> Self {
+        let mut json = Vec::with_capacity(2048);
+        serde_json::to_writer(&mut json, value).expect("a record is always JSON");
+        Self(json)
+    }
+}
+
+impl Serialize for Written {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(&self.0)
+    }
+}
+
+/// The compact format, in which bytes stand for themselves.
+struct Splicing;
+
+impl serde_json::ser::Formatter for Splicing {
+    fn write_byte_array<W: ?Sized + Write>(&mut self, out: &mut W, json: &[u8]) -> io::Result<()> {
+        out.write_all(json)
+    }
 }
 
 /// The program that wrote a file. Hashes are comparable only within one name and version.
