@@ -1,6 +1,7 @@
 //! What a language may read: one snapshot, through a cache that all snapshots share.
 
 use std::any::{Any, TypeId};
+use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
 use elsa::sync::FrozenMap;
@@ -14,7 +15,17 @@ type Outline = Box<dyn Any + Send + Sync>;
 
 /// Outlines by content, so that a blob is read once however many revisions have it.
 #[derive(Default)]
-pub struct Outlines(FrozenMap<(Oid, TypeId, u8), Box<OnceLock<Outline>>>);
+pub struct Outlines(FrozenMap<Key, Box<OnceLock<Outline>>>);
+
+#[derive(PartialEq, Eq, Clone, Copy)]
+struct Key(Oid, TypeId, u8);
+
+/// A content id is a hash already, and the map's hasher is slow on long keys.
+impl Hash for Key {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write(&self.0.as_bytes()[..7]);
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Sources<'a> {
@@ -52,7 +63,7 @@ impl<'a> Sources<'a> {
     }
 
     fn cached<T: Any + Send + Sync>(self, id: Oid, variant: u8, derive: impl FnOnce() -> T) -> &'a T {
-        let key = (id, TypeId::of::<T>(), variant);
+        let key = Key(id, TypeId::of::<T>(), variant);
         let cell = self.outlines.0.get(&key).unwrap_or_else(|| self.outlines.0.insert(key, Box::default()));
         cell.get_or_init(|| Box::new(derive())).downcast_ref().expect("the key holds the type")
     }

@@ -23,23 +23,28 @@ impl<'t> Node<'t> {
         self.index
     }
 
+    #[inline]
     pub fn kind(self) -> &'t str {
         &self.info().name
     }
 
     /// False for keywords and operators.
+    #[inline]
     pub fn is_named(self) -> bool {
         self.info().is_named
     }
 
+    #[inline]
     pub fn text(self) -> &'t str {
         self.tree.slice(self.start(), self.end())
     }
 
+    #[inline]
     pub fn start(self) -> u32 {
         self.slot().start
     }
 
+    #[inline]
     pub fn end(self) -> u32 {
         self.slot().end
     }
@@ -63,9 +68,9 @@ impl<'t> Node<'t> {
         Handle { file: file.clone(), node: self.index }
     }
 
+    #[inline]
     pub fn parent(self) -> Option<Self> {
-        let outer = self.wrapped();
-        (outer.index != 0).then(|| self.tree.node(outer.slot().parent))
+        (self.index != 0).then(|| self.tree.node(self.slot().parent))
     }
 
     /// Nearest first.
@@ -94,6 +99,7 @@ impl<'t> Node<'t> {
     }
 
     /// Its `nth` named child.
+    #[inline]
     pub fn child(self, nth: usize) -> Option<Self> {
         self.children().nth(nth)
     }
@@ -137,7 +143,7 @@ impl<'t> Node<'t> {
         let below = &self.tree.slots[self.index as usize..self.slot().after as usize];
         let mut node =
             self.tree.node(self.index + (below.partition_point(|slot| slot.start <= offset) as u32).saturating_sub(1));
-        while node != self && node.end() <= offset {
+        while node.index > self.index && node.end() <= offset {
             node = self.tree.node(node.slot().parent);
         }
         node
@@ -147,6 +153,7 @@ impl<'t> Node<'t> {
         self.tree.comments_above(self.start())
     }
 
+    #[inline]
     pub fn form(self) -> Form<'t> {
         if self.info().role == Role::Special { (self.tree.grammar.rules.form)(self) } else { Form::AsIs }
     }
@@ -186,7 +193,7 @@ impl<'t> Node<'t> {
         })
     }
 
-    fn only_groups(self) -> bool {
+    pub(super) fn only_groups(self) -> bool {
         self.info().role == Role::Parentheses
             && !self.is_leaf()
             && self.tree.slots[self.index as usize + 1].after == self.slot().after
@@ -200,8 +207,8 @@ impl<'t> Node<'t> {
     }
 
     fn wrapped(mut self) -> Self {
-        while self.index != 0 && self.tree.node(self.slot().parent).only_groups() {
-            self.index = self.slot().parent;
+        while self.index != 0 && self.tree.node(self.index - 1).only_groups() {
+            self.index -= 1;
         }
         self
     }

@@ -22,6 +22,7 @@ pub(super) struct Slot {
     pub field: u16,
     pub start: u32,
     pub end: u32,
+    /// Past any parentheses that only group it.
     pub parent: u32,
     /// The index that follows its last descendant.
     pub after: u32,
@@ -41,8 +42,8 @@ pub struct Tree {
 
 thread_local! {
     /// Where a tree is built, before it is copied out at its exact size.
- static SLOTS: RefCell<Vec<Slot>> = const { RefCell::new(vec![]) };
- static PARSER: RefCell<tree_sitter::Parser> = RefCell::new(tree_sitter::Parser::new());
+    static SLOTS: RefCell<Vec<Slot>> = const { RefCell::new(vec![]) };
+    static PARSER: RefCell<tree_sitter::Parser> = RefCell::new(tree_sitter::Parser::new());
 }
 
 impl Tree {
@@ -86,7 +87,7 @@ impl Tree {
         slots.clear();
         // Each open node with its children still to come: asking the cursor for one too many is slow.
         let mut open: Vec<(u32, u32)> = vec![];
-        let mut cursor = parsed.walk();
+        let (mut cursor, mut parentheses) = (parsed.walk(), vec![]);
         loop {
             let node = cursor.node();
             let kind = usize::from(node.kind_id()).min(kinds.len() - 1);
@@ -101,8 +102,11 @@ impl Tree {
             match kinds[kind].role {
                 Role::Punctuation => {}
                 Role::Comment => self.comments.push(range()),
-                _ => {
+                role => {
                     let (index, Range { start, end }) = (slots.len() as u32, range());
+                    if role == Role::Parentheses {
+                        parentheses.push(index);
+                    }
                     let field = cursor.field_id().map_or(0, u16::from);
                     slots.push(Slot {
                         kind: kind as u16,
@@ -129,6 +133,7 @@ impl Tree {
                         self.errors.push(innermost_error(parsed.root_node()));
                     }
                     self.slots = slots[..].into();
+                    self.see_through(&parentheses);
                     return Ok(());
                 };
                 slots[parent as usize].after = slots.len() as u32;
@@ -136,6 +141,14 @@ impl Tree {
             }
             if let Some((_, to_come)) = open.last_mut() {
                 *to_come -= 1;
+            }
+        }
+    }
+
+    fn see_through(&mut self, parentheses: &[u32]) {
+        for &index in parentheses {
+            if self.node(index).only_groups() {
+                self.slots[index as usize + 1].parent = self.slots[index as usize].parent;
             }
         }
     }
@@ -241,6 +254,7 @@ impl Tree {
         (line, offset - start - (before(offset) - before(start)) + 1)
     }
 
+    #[inline]
     pub(super) fn slice(&self, start: u32, end: u32) -> &str {
         self.text.get(start as usize..end as usize).unwrap_or("")
     }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::hash::BuildHasher;
 
+use fixedbitset::FixedBitSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::ast;
@@ -17,6 +18,8 @@ pub struct Scopes {
     /// By the scope's node and the name's hash.
     binders: FxHashMap<(u32, u64), u32>,
     names: FxHashSet<u64>,
+    /// The nodes that declare any name.
+    scopes: FixedBitSet,
     /// By binder: the assignments and calls that change it or a part of it, in source order.
     changes: FxHashMap<u32, Vec<u32>>,
 }
@@ -113,6 +116,7 @@ impl Scopes {
     fn declare<'t>(&mut self, pattern: Option<Node<'t>>, scope: impl FnOnce() -> Node<'t>) {
         let Some(pattern) = pattern else { return };
         let scope = scope().index();
+        self.scopes.grow_and_insert(scope as usize);
         each_name(pattern, &mut |binder| {
             let name = FxBuildHasher.hash_one(binder.text());
             self.names.insert(name);
@@ -131,7 +135,8 @@ impl Scopes {
         if !self.names.contains(&name) {
             return None;
         }
-        let mut scopes = [place].into_iter().chain(place.ancestors());
+        let mut scopes = std::iter::successors(Some(place), |node| node.parent())
+            .filter(|node| self.scopes.contains(node.index() as usize));
         scopes.find_map(|scope| self.binders.get(&(scope.index(), name))).map(|binder| place.tree().node(*binder))
     }
 

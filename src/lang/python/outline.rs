@@ -1,6 +1,9 @@
 //! One Python file's syntax and the names that each of its scopes binds.
 
-use rustc_hash::FxHashSet;
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::nodes::Shapes;
 use super::stand_in;
@@ -39,6 +42,8 @@ pub struct Outline {
     pub tree: Tree,
     /// Sorted by scope, name and position.
     bindings: Vec<Binding>,
+    /// By scope and the name's hash, the range in `bindings`.
+    by_name: FxHashMap<(u32, u64), Range<usize>>,
     /// The sites that may be fixtures, by their decorator or because they are imported. Sorted by scope.
     fixtures: Vec<Binding>,
     /// The names that some function declares `global`, and so may change at any time.
@@ -73,7 +78,12 @@ impl Outline {
         let mut fixtures: Vec<_> = bindings.iter().filter(is_wanted).copied().collect();
         fixtures.sort_by_key(|binding| binding.scope);
         bindings.sort_unstable_by_key(|binding| (binding.scope, tree.node(binding.site).text(), binding.site));
-        Ok(Self { tree, bindings, fixtures, rebound, stars, fault })
+        let key = |binding: &Binding| (binding.scope, FxBuildHasher.hash_one(tree.node(binding.site).text()));
+        let mut by_name = FxHashMap::with_capacity_and_hasher(bindings.len(), FxBuildHasher);
+        for (at, binding) in bindings.iter().enumerate() {
+            by_name.entry(key(binding)).or_insert(at..at).end += 1;
+        }
+        Ok(Self { tree, bindings, by_name, fixtures, rebound, stars, fault })
     }
 
     /// The sites of `name` in a module, class or function, in source order.
@@ -87,10 +97,9 @@ impl Outline {
         name: &str,
         index: u32,
     ) -> impl DoubleEndedIterator<Item = Node<'_>> + use<'_> {
-        let bindings = of_scope(&self.bindings, scope);
-        let key = |binding: &Binding| (self.tree.node(binding.site).text(), binding.site);
-        let rest = &bindings[bindings.partition_point(|binding| key(binding).0 < name)..];
-        rest[..rest.partition_point(|binding| key(binding) < (name, index))].iter().map(|b| self.tree.node(b.site))
+        let all = &self.bindings
+            [self.by_name.get(&(scope.index(), FxBuildHasher.hash_one(name))).cloned().unwrap_or_default()];
+        all[..all.partition_point(|binding| binding.site < index)].iter().map(|binding| self.tree.node(binding.site))
     }
 
     /// The sites of each name of a scope, by name.

@@ -43,6 +43,9 @@ struct Visit<'a> {
 
 impl<'a> Workspace<'a> {
     pub fn modules<'s>(&'s self, package: &'s Package<'a>) -> &'s Modules<'a> {
+        if package.modules.get().is_none() {
+            self.expand_together(package);
+        }
         package.modules.get_or_init(|| {
             let mut modules = Modules::default();
             let mut order: Vec<_> = package.targets.iter().enumerate().collect();

@@ -28,6 +28,16 @@ const MARKS: [&str; 24] = [
     "*=", "/=", "%=", "^=", "&=", "|=",
 ];
 
+/// By byte.
+const IS_WORDY: [bool; 256] = {
+    let (mut table, mut byte) = ([true; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
 pub struct Tokens<'t> {
     text: &'t str,
     list: Vec<Token>,
@@ -99,15 +109,15 @@ impl<'t> Tokens<'t> {
 
 /// The kind of what starts at a byte (`None` for a comment), and its end if it has one.
 fn token_at(text: &str, start: usize) -> (Option<Kind>, Option<usize>) {
-    let (bytes, rest) = (text.as_bytes(), &text[start..]);
-    let is_wordy = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
+    let (bytes, rest) = (text.as_bytes(), &text.as_bytes()[start..]);
+    let is_wordy = |byte: &u8| IS_WORDY[usize::from(*byte)];
     let word_end = |from: usize| from + bytes[from..].iter().take_while(|byte| is_wordy(byte)).count();
-    let (kind, end) = match rest.as_bytes() {
-        [b'/', b'/', ..] => return (None, Some(rest.find('\n').map_or(bytes.len(), |end| start + end))),
+    let (kind, end) = match rest {
+        [b'/', b'/', ..] => return (None, Some(memchr::memchr(b'\n', rest).map_or(bytes.len(), |end| start + end))),
         [b'/', b'*', ..] => return (None, comment_end(bytes, start)),
         [b'"', ..] => (Kind::Literal, quote_end(bytes, start)),
         [b'\'', b'\\', ..] => (Kind::Literal, quote_end(bytes, start)),
-        [b'\'', ..] if rest.chars().nth(2) == Some('\'') => (Kind::Literal, quote_end(bytes, start)),
+        [b'\'', ..] if text[start..].chars().nth(2) == Some('\'') => (Kind::Literal, quote_end(bytes, start)),
         [b'\'', ..] => (Kind::Lifetime, Some(word_end(start + 1))),
         [b'0'..=b'9', ..] => match word_end(start) {
             end if matches!(bytes[end..], [b'.', b'0'..=b'9', ..]) => (Kind::Literal, Some(word_end(end + 1))),
@@ -115,17 +125,18 @@ fn token_at(text: &str, start: usize) -> (Option<Kind>, Option<usize>) {
         },
         [first, ..] if is_wordy(first) => {
             let end = word_end(start);
-            match (&text[start..end], &bytes[end..]) {
-                ("b" | "c", [b'"', ..]) | ("b", [b'\'', ..]) => (Kind::Literal, quote_end(bytes, end)),
-                ("r", [b'#', next, ..]) if is_wordy(next) => (Kind::Word, Some(word_end(end + 1))),
-                ("r" | "br" | "cr", [b'"' | b'#', ..]) => (Kind::Literal, raw_end(text, end)),
+            match (&bytes[start..end], &bytes[end..]) {
+                (b"b" | b"c", [b'"', ..]) | (b"b", [b'\'', ..]) => (Kind::Literal, quote_end(bytes, end)),
+                (b"r", [b'#', next, ..]) if is_wordy(next) => (Kind::Word, Some(word_end(end + 1))),
+                (b"r" | b"br" | b"cr", [b'"' | b'#', ..]) => (Kind::Literal, raw_end(text, end)),
                 _ => (Kind::Word, Some(end)),
             }
         }
         [b',' | b';' | b'#' | b'$', ..] => (Kind::Mark, Some(start + 1)),
-        [_, b'=' | b'.' | b':' | b'<' | b'>' | b'&' | b'|', ..] => {
-            (Kind::Mark, Some(start + MARKS.iter().find(|mark| rest.starts_with(**mark)).map_or(1, |mark| mark.len())))
-        }
+        [_, b'=' | b'.' | b':' | b'<' | b'>' | b'&' | b'|', ..] => (
+            Kind::Mark,
+            Some(start + MARKS.iter().find(|mark| rest.starts_with(mark.as_bytes())).map_or(1, |mark| mark.len())),
+        ),
         _ => (Kind::Mark, Some(start + 1)),
     };
     (Some(kind), end)

@@ -1,6 +1,7 @@
 //! The packages of a snapshot, and the files and macros of each.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::FxHashMap;
 
@@ -18,7 +19,7 @@ pub struct Workspace<'a> {
     /// Sorted by the paths of their manifests.
     pub packages: Vec<Package<'a>>,
     by_folder: FxHashMap<&'a str, usize>,
-    declarations: FxHashMap<&'a str, OnceLock<Declarations<'a>>>,
+    declarations: FxHashMap<&'a str, OnceLock<Option<Declarations<'a>>>>,
 }
 
 pub struct Package<'a> {
@@ -31,6 +32,9 @@ pub struct Package<'a> {
     pub root: Option<usize>,
     pub modules: OnceLock<Modules<'a>>,
     macros: OnceLock<FxHashMap<&'a str, Vec<Definition<'a>>>>,
+    /// How many of `files` have been taken for each step.
+    outlined: AtomicUsize,
+    expanded: AtomicUsize,
 }
 
 impl<'a> Workspace<'a> {
@@ -62,6 +66,15 @@ impl<'a> Workspace<'a> {
         self.sources.outline(file, 0, Outline::of)
     }
 
+    pub fn outline_together(&self, package: &Package<'a>) {
+        package.share_of(&package.outlined).for_each(|file| _ = self.outline(file));
+    }
+
+    pub fn expand_together(&self, package: &Package<'a>) {
+        self.outline_together(package);
+        package.share_of(&package.expanded).for_each(|file| _ = self.declarations(&file.path));
+    }
+
     /// The index of the package in `folder`.
     pub fn index_at(&self, folder: &str) -> Option<usize> {
         self.by_folder.get(folder).copied()
@@ -78,9 +91,11 @@ impl<'a> Workspace<'a> {
 
     /// What a Rust file of this snapshot declares, with its macro calls expanded.
     pub fn declarations(&self, path: &str) -> Option<&Declarations<'a>> {
-        let (cell, file) = (self.declarations.get(path)?, self.sources.snapshot.file(path)?);
-        let outline = self.outline(file).ok()?;
-        Some(cell.get_or_init(|| Declarations::of(self, file, outline)))
+        let read = || {
+            let file = self.sources.snapshot.file(path)?;
+            Some(Declarations::of(self, file, self.outline(file).ok()?))
+        };
+        self.declarations.get(path)?.get_or_init(read).as_ref()
     }
 
     /// The macro of this name nearest to `path`, in its package or else in one that it depends on.
@@ -95,6 +110,9 @@ impl<'a> Workspace<'a> {
     }
 
     fn macros<'s>(&'s self, package: &'s Package<'a>) -> &'s FxHashMap<&'a str, Vec<Definition<'a>>> {
+        if package.macros.get().is_none() {
+            self.outline_together(package);
+        }
         package.macros.get_or_init(|| {
             let mut macros = FxHashMap::<_, Vec<_>>::default();
             for (file, outline) in package.files.iter().filter_map(|file| Some((*file, self.outline(file).ok()?))) {
@@ -118,7 +136,12 @@ impl<'a> Package<'a> {
     fn new(sources: Sources<'a>, file: &'a File) -> Self {
         let manifest = Manifest::read(sources.snapshot, file);
         let targets = if manifest.is_package() { manifest.targets(sources.snapshot) } else { vec![] };
-        let (files, dependencies, root, modules, macros) = Default::default();
-        Self { manifest, targets, files, dependencies, root, modules, macros }
+        let (files, dependencies, root, modules, macros, outlined, expanded) = Default::default();
+        Self { manifest, targets, files, dependencies, root, modules, macros, outlined, expanded }
+    }
+
+    /// The files that no other thread has taken. Each that needs them all reads some, instead of waiting for the first.
+    fn share_of(&self, taken: &AtomicUsize) -> impl Iterator<Item = &'a File> {
+        std::iter::from_fn(|| self.files.get(taken.fetch_add(1, Ordering::Relaxed)).copied())
     }
 }

@@ -4,6 +4,7 @@ use super::pieces::OnLoad;
 use crate::lang::js::ast;
 use crate::lang::js::modules::{Module, Modules, Target};
 use crate::lang::js::outline::Outline;
+use crate::model::is_among;
 use crate::syntax::Node;
 
 /// Built-in functions that only make a value, and call none of their arguments.
@@ -16,10 +17,6 @@ const HOOKS: &str = "beforeEach afterEach beforeAll afterAll before after around
     suiteSetup suiteTeardown";
 /// How many calls are looked into before one is taken to do anything.
 const MAX_CALLS: usize = 16;
-
-pub fn is_one_of(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known == word)
-}
 
 /// `code` and all below it that runs when it does: not the insides of functions, nor fields of instances.
 pub fn evaluated(code: Node<'_>) -> impl Iterator<Item = Node<'_>> {
@@ -75,7 +72,7 @@ pub fn harmless_calls<'a>(
     while let Some((module, callee)) = waiting.pop() {
         match modules.target(module, module.node(callee)) {
             Target::Outside { specifier, path }
-                if matches!(&*specifier, "" | "vitest" | "@jest/globals") && is_one_of(PURE, &path.join(".")) => {}
+                if matches!(&*specifier, "" | "vitest" | "@jest/globals") && is_among(PURE, &path.join(".")) => {}
             Target::Node(_, function) if functions.iter().any(|(_, known)| *known == function) => {}
             Target::Node(module, function) if ast::is_function(function) && functions.len() < MAX_CALLS => {
                 functions.push((module, function));
@@ -114,5 +111,5 @@ pub fn adds_hook(code: Node<'_>) -> bool {
         function.ancestors().nth(1).and_then(called_name).is_some_and(|name| matches!(name, "forEach" | "map"))
     };
     let mut run = code.descendants_where(|node| !ast::is_function(node) || is_looped(node));
-    run.any(|node| node.kind() == "call_expression" && called_name(node).is_some_and(|name| is_one_of(HOOKS, name)))
+    run.any(|node| node.kind() == "call_expression" && called_name(node).is_some_and(|name| is_among(HOOKS, name)))
 }

@@ -96,8 +96,8 @@ impl<'p, 'a> Linker<'p, 'a> {
         }
     }
 
-    /// Parses and cuts all that the tests import, on all cores. The walk over units goes level by
-    /// level, and would often wait for one large file.
+    /// Parses and cuts all that the tests import. It keeps the other cores busy while the walk over
+    /// units, which goes level by level, waits for one large file.
     pub fn read_ahead(&self) {
         fn read<'s>(linker: &'s Linker<'_, '_>, file: u32, seen: &'s [AtomicBool], scope: &rayon::Scope<'s>) {
             if !seen[file as usize].swap(true, Ordering::Relaxed) {

@@ -89,6 +89,6 @@ type Unit<'a> = crate::model::Unit<Key<'a>>;
 
 pub fn graph(project: &JsProject<'_>, tests: &[&Test]) -> Graph {
     let linker = Linker::new(project, tests);
-    linker.read_ahead();
-    units::graph((0..tests.len() as u32).map(Key::Test), |key| linker.describe(*key))
+    let walk = || units::graph((0..tests.len() as u32).map(Key::Test), |key| linker.describe(*key));
+    rayon::join(walk, || linker.read_ahead()).0
 }

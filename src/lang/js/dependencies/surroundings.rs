@@ -1,13 +1,13 @@
 //! What decides how code runs without being named in it: manifests, compilers' settings, the runner's config.
 
-use super::effects::{self, is_one_of};
+use super::effects;
 use super::links::{Link, Linker};
 use super::pieces::Role;
 use super::{At, Key, Unit};
 use crate::lang::Project;
 use crate::lang::js::ast;
 use crate::lang::js::grammar::JAVASCRIPT;
-use crate::model::Hash;
+use crate::model::{Hash, is_among};
 use crate::paths;
 use crate::syntax::{Node, Tree};
 
@@ -28,7 +28,7 @@ struct Emit(Vec<(String, String)>);
 /// The entries of all objects in some code whose key is one of `keys`.
 fn settings<'t>(code: Node<'t>, keys: &str) -> impl Iterator<Item = (String, Node<'t>)> {
     let entries = code.descendants().filter(|node| node.kind() == "pair").filter_map(ast::property);
-    entries.filter(|(key, _)| is_one_of(keys, key)).map(|(key, value)| (key.into(), value))
+    entries.filter(|(key, _)| is_among(keys, key)).map(|(key, value)| (key.into(), value))
 }
 
 impl<'a> Linker<'_, 'a> {

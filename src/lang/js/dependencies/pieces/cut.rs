@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use super::reader::Reader;
 use super::{Marks, OnLoad, Piece, Pieces, Role, types};
 use crate::lang::js::ast;
-use crate::lang::js::dependencies::effects::{self, called_name, is_one_of};
+use crate::lang::js::dependencies::effects::{self, called_name};
 use crate::lang::js::outline::{Export, Outline};
 use crate::lang::js::scopes::each_name;
-use crate::model::Hash;
+use crate::model::{Hash, is_among};
 use crate::syntax::{Form, Node};
 
 /// Playwright's own fixtures and options that its others ask for, so that no test needs to.
@@ -185,7 +185,7 @@ impl<'t> Cutter<'t> {
             kind => kind == "spread_element",
         });
         if !may_be_automatic
-            && !is_one_of(IMPLIED_FIXTURES, name)
+            && !is_among(IMPLIED_FIXTURES, name)
             && effects::of(self.outline, fixture) == OnLoad::Nothing
         {
             self.cut(fixture, Role::Fixture(name.into()), OnLoad::Nothing);

@@ -5,9 +5,10 @@ use super::reader::Reader;
 use super::types::dressed;
 use super::{Import, Role, Specifier, Text, Use, literals};
 use crate::lang::js::ast;
-use crate::lang::js::dependencies::effects::{self, called_name, is_one_of, root_of};
+use crate::lang::js::dependencies::effects::{self, called_name, root_of};
 use crate::lang::js::outline::Export;
 use crate::lang::js::scopes::{Access, Declaration};
+use crate::model::is_among;
 use crate::syntax::Node;
 
 /// How many members deep a use is followed, as in `api.users.find`.
@@ -45,7 +46,7 @@ fn is_loader(call: Node<'_>) -> bool {
 
 fn is_runner_call(call: Node<'_>, methods: &str) -> bool {
     matches!(root_of(call).text(), "vi" | "vitest" | "jest")
-        && called_name(call).is_some_and(|it| is_one_of(methods, it))
+        && called_name(call).is_some_and(|it| is_among(methods, it))
 }
 
 /// The key of one entry of an object pattern.

@@ -6,9 +6,10 @@ use regex::Regex;
 
 use super::{Text, Use};
 use crate::lang::js::ast;
-use crate::lang::js::dependencies::effects::{called_name, is_one_of, root_of};
+use crate::lang::js::dependencies::effects::{called_name, root_of};
 use crate::lang::js::outline::Outline;
 use crate::lang::js::scopes::Declaration;
+use crate::model::is_among;
 use crate::syntax::Node;
 
 /// Keys of a runner's config whose paths say where to look, not what to run.
@@ -41,7 +42,7 @@ pub fn path(literal: Node<'_>) -> Option<Use> {
     let text = text.trim_start_matches("<rootDir>").trim_start_matches("*/").trim_start_matches('/');
     let holders = literal.ancestors().filter(|outer| matches!(outer.kind(), "pair" | "variable_declarator"));
     let mut keys = holders.filter_map(|holder| holder.child(0));
-    let is_listed = keys.any(|key| ast::key(key).is_some_and(|key| is_one_of(LISTING_KEYS, &key)));
+    let is_listed = keys.any(|key| ast::key(key).is_some_and(|key| is_among(LISTING_KEYS, &key)));
     Some(Use::Path { text: text.into(), is_listed })
 }
 
@@ -50,14 +51,14 @@ fn is_not_a_path(literal: Node<'_>) -> bool {
     let is_first_argument = outer.kind() == "arguments" && outer.child(0) == Some(literal);
     let is_taken = |call: Node<'_>| {
         let root = root_of(call).text();
-        is_one_of(NOT_PATHS, root) && (!matches!(root, "require" | "import") || ast::required(call).is_some())
+        is_among(NOT_PATHS, root) && (!matches!(root, "require" | "import") || ast::required(call).is_some())
             || matches!(root, "vi" | "jest") && called_name(call).is_some_and(is_about_a_module)
     };
     outer.kind() == "import_statement" || is_first_argument && outer.parent().is_some_and(is_taken)
 }
 
 fn is_about_a_module(method: &str) -> bool {
-    is_one_of(
+    is_among(
         "mock doMock unmock doUnmock dontMock unstable_mockModule importActual requireActual importMock requireMock",
         method,
     )

@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::cut::Cutter;
 use super::{Marks, OnLoad, Pieces, Role, Text, Use, Write, imports, literals, types};
 use crate::lang::js::ast;
-use crate::lang::js::dependencies::effects::{self, is_one_of};
+use crate::lang::js::dependencies::effects;
 use crate::lang::js::outline::Outline;
+use crate::model::is_among;
 use crate::syntax::{Form, Node};
 
 const PRAGMAS: &str = "jsx jsxFrag jsxImportSource jsxRuntime jest-environment jest-environment-options \
@@ -267,6 +268,6 @@ fn pragmas(comment: &str) -> impl Iterator<Item = (Text, Text)> {
     comment.lines().filter_map(|line| {
         let (name, value) = line.split_once('@')?.1.split_once([' ', '\t'])?;
         let value = value.split("*/").next()?.trim_end_matches('*').trim();
-        is_one_of(PRAGMAS, name).then(|| (name.into(), value.into()))
+        is_among(PRAGMAS, name).then(|| (name.into(), value.into()))
     })
 }

@@ -3,8 +3,9 @@
 use super::reader::Reader;
 use super::{OnLoad, Role, Use, Write, imports};
 use crate::lang::js::ast;
-use crate::lang::js::dependencies::effects::{called_name, is_one_of, root_of};
+use crate::lang::js::dependencies::effects::{called_name, root_of};
 use crate::lang::js::scopes::each_name;
+use crate::model::is_among;
 use crate::syntax::Node;
 
 const MUTATORS: &str = "push unshift pop shift splice sort reverse fill set add delete clear";
@@ -22,7 +23,7 @@ fn changed(node: Node<'_>) -> Option<(Node<'_>, bool)> {
         _ if PATCHERS.contains(&ast::callee(node)?.text()) => Some((ast::arguments(node).next()?, false)),
         _ => {
             let (object, method) = ast::member(ast::callee(node)?)?;
-            is_one_of(MUTATORS, &method).then_some((object, method == "clear"))
+            is_among(MUTATORS, &method).then_some((object, method == "clear"))
         }
     }
 }
@@ -43,7 +44,7 @@ impl<'t> Reader<'_, 't> {
             return;
         }
         let is_on_runner = node.kind() == "call_expression" && matches!(root_of(node).text(), "vi" | "jest");
-        if is_on_runner && called_name(node).is_some_and(|name| is_one_of(HOISTED, name)) {
+        if is_on_runner && called_name(node).is_some_and(|name| is_among(HOISTED, name)) {
             return self.count_for_the_file();
         }
         let is_statement = node.parent().is_some_and(|outer| outer.kind() == "expression_statement");
