@@ -58,23 +58,13 @@ pub fn with<T: Send>(sides: &Sides, options: &Options, finish: impl FnOnce(Compa
             true => (old.inventory_of(only), new.inventory_of(only)),
             false => rayon::join(|| old.inventory_of(only), || new.inventory_of(only)),
         };
-        let helper_users = || {
-            let (mut users, more) = rayon::join(|| helper_users(&old, &changed), || helper_users(&new, &changed));
-            users.extend(more);
-            users
-        };
-        let ((base, head), helper_users) = if options.changed_only {
-            let users = helper_users();
-            (read(Some(&users.iter().chain(&changed).cloned().collect())), users)
-        } else {
-            (read(None), helper_users())
-        };
+        let in_reach = || evidence::helper_users([&old, &new], &changed).into_iter().chain(changed.clone()).collect();
+        let (base, head) = read(options.changed_only.then(in_reach).as_ref());
         let diff = diff::diff(&base, &head);
         let scene = Scene {
             base: Scanned { scan: &old, inventory: &base },
             head: Scanned { scan: &new, inventory: &head },
             changed: &changed,
-            helper_users: &helper_users,
         };
         let runs = (!options.results.is_empty()).then(|| match options.changed_only {
             true => results.join(&new, &new.inventory().tests),
@@ -101,8 +91,4 @@ pub fn with<T: Send>(sides: &Sides, options: &Options, finish: impl FnOnce(Compa
     });
     std::thread::spawn(move || drop(outlines));
     Ok(finished)
-}
-
-fn helper_users(scan: &Scan<'_>, changed: &[FilePath]) -> BTreeSet<FilePath> {
-    scan.projects().filter(|_| !changed.is_empty()).flat_map(|project| project.helper_users(changed)).collect()
 }

@@ -1,30 +1,45 @@
 //! Tests that a change of their file cannot have affected, which is most of them.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Scanned, Scene};
-use crate::model::{Hash, Test};
+use crate::model::{FilePath, Hash, Test};
+use crate::scan::Scan;
 use crate::syntax::Node;
 
-/// The changed test files in which nothing changed outside the tests, and no helper that they use.
-pub struct Frames<'a>(FxHashSet<&'a str>);
+pub struct Frames<'a> {
+    /// The changed test files in which nothing changed outside the tests.
+    same: FxHashSet<&'a str>,
+    /// The test files that may use any other changed file as a helper.
+    pub helper_users: BTreeSet<FilePath>,
+}
+
+/// The test files that may use one of `changed` as a helper, on either side.
+pub fn helper_users([base, head]: [&Scan<'_>; 2], changed: &[FilePath]) -> BTreeSet<FilePath> {
+    let (mut users, more): (BTreeSet<_>, Vec<_>) =
+        rayon::join(|| base.helper_users(changed).collect(), || head.helper_users(changed).collect());
+    users.extend(more);
+    users
+}
 
 impl<'a> Frames<'a> {
     pub fn of(scene: Scene<'a>) -> Self {
         let (old, new) = rayon::join(|| frames(scene, scene.base), || frames(scene, scene.head));
-        let mut same: FxHashSet<_> =
+        let same: FxHashSet<_> =
             old.into_iter().filter(|(path, hash)| new.get(path) == Some(hash)).map(|at| at.0).collect();
-        for user in scene.helper_users {
-            same.remove(&**user);
-        }
-        Self(same)
+        let may_help = |path: &str| !same.contains(path) && !scene.head.scan.projects().any(|it| it.is_manifest(path));
+        let others: Vec<_> = scene.changed.iter().filter(|path| may_help(path)).cloned().collect();
+        Self { same, helper_users: helper_users([scene.base.scan, scene.head.scan], &others) }
     }
 
     /// Whether the test and all around it are as they were.
     pub fn spare(&self, scene: Scene<'a>, before: &Test, after: &Test) -> bool {
         let is_local = |test: &Test| test.declared_at.is_none() && test.declaration.file == after.file;
-        self.0.contains(&*after.file)
+        self.same.contains(&*after.file)
+            && !self.helper_users.contains(&after.file)
             && is_local(before)
             && is_local(after)
             && before.body == after.body

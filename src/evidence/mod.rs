@@ -8,11 +8,10 @@ mod subtests;
 mod twins;
 mod vanished;
 
-use std::collections::BTreeSet;
-
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+pub use self::frames::helper_users;
 use crate::model::{
     Addition, Change, Declared, Detail, Diagnostic, Diff, Evidence, Fate, FilePath, Inventory, Pair, Removal, Test,
 };
@@ -34,8 +33,6 @@ pub struct Scene<'a> {
     pub head: Scanned<'a>,
     /// The files that differ. Sorted.
     pub changed: &'a [FilePath],
-    /// The test files that may use one of `changed` as a helper.
-    pub helper_users: &'a BTreeSet<FilePath>,
 }
 
 impl<'a> Scanned<'a> {
@@ -101,14 +98,14 @@ pub fn gather<'a>(scene: Scene<'a>, diff: &'a Diff<'a>) -> Evidence<'a> {
 }
 
 fn pairs<'a>(scene: Scene<'a>, diff: &'a Diff<'a>) -> Vec<Pair<'a>> {
-    let touched: FxHashSet<&str> = scene.changed.iter().chain(scene.helper_users).map(|path| &**path).collect();
+    let frames = frames::Frames::of(scene);
+    let touched: FxHashSet<&str> = scene.changed.iter().chain(&frames.helper_users).map(|path| &**path).collect();
     let is_touched = |test: &Test| {
         let files = [&test.file, &test.declaration.file].into_iter().chain(test.function.as_ref().map(|at| &at.file));
         files.into_iter().any(|file| touched.contains(&**file))
     };
     let broken: FxHashSet<_> = scene.base.errors().chain(scene.head.errors()).map(|error| &error.file).collect();
     let is_known = |side: Scanned<'_>, test: &Test| !broken.contains(&test.file) || !side.is_damaged(test);
-    let frames = frames::Frames::of(scene);
     let pair = |before: &'a Test, after: &'a Test, unproven: Option<&'a Declared>| {
         let hash = |test: &Test| test.dependencies.as_ref().map(|dependencies| dependencies.hash);
         let is_same = hash(before).is_some() && hash(before) == hash(after) && before.body == after.body;

@@ -34,11 +34,10 @@ impl<'a> Versions<'a> {
         }
         let snapshot = self.repository.commit(commit)?;
         let found = self.inventory(&snapshot, Some([path.clone()].into()), |scan| {
-            let found = snapshot.file(path).map(|file| scan.collect(file, path)).unwrap_or_default();
+            let mut found = snapshot.file(path).map(|file| scan.collect(file, path)).unwrap_or_default();
+            nesting::assign(&mut found);
             let Collected { tests, suites, uncollected, diagnostics } = found;
-            let mut inventory = Inventory { tests, suites, uncollected, diagnostics, ..Inventory::default() };
-            nesting::assign(&mut inventory);
-            inventory
+            Inventory { tests, suites, uncollected, diagnostics, ..Inventory::default() }
         });
         Ok(files().entry(key).or_insert(Arc::new(found)).clone())
     }

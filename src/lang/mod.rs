@@ -76,6 +76,11 @@ pub trait Project: Send + Sync {
     /// Naming too many only costs time.
     fn helper_users(&self, changed: &[FilePath]) -> Vec<FilePath>;
 
+    /// Whether a file can change which tests there are, but not what any of them checks.
+    fn is_manifest(&self, _path: &str) -> bool {
+        false
+    }
+
     /// What each of these tests reaches.
     fn graph(&self, tests: &[&Test]) -> Graph;
 

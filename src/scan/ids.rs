@@ -25,9 +25,9 @@ pub fn assign(collected: &mut Collected) {
 }
 
 /// Ranks equal names across the files of a package, which build constraints make possible.
-pub fn separate_in_packages(tests: &mut [Test]) {
+pub fn separate_in_packages<'t>(tests: impl Iterator<Item = &'t mut Test>) {
     let mut ranks = Ranks::default();
-    for test in tests.iter_mut().filter(|test| test.package.is_some()) {
+    for test in tests.filter(|test| test.package.is_some()) {
         test.id = ranks.next(|rank| test_id(test, rank));
     }
 }

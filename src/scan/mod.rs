@@ -14,6 +14,7 @@ use crate::lang::{Collected, LANGUAGES, Project, Selection, Sources, language_of
 use crate::model::{FilePath, Inventory, Test, TestFile};
 use crate::paths;
 use crate::snapshot::File;
+use crate::workers::largest_first;
 pub use filter::Filter;
 pub use source::Source;
 
@@ -85,20 +86,25 @@ impl<'a> Scan<'a> {
     pub fn inventory_of(&self, only_files: Option<&BTreeSet<FilePath>>) -> Inventory {
         let options = self.sources.options;
         let in_scope = |file: &&File| only_files.is_none_or(|only| only.contains(&file.path));
-        // One file at a time, since a few large ones make up most of the work.
-        let files = self.sources.snapshot.files().par_iter().with_max_len(1).filter(in_scope);
-        let found: Vec<_> = files
-            .filter_map(|file| {
-                let selection = self.select(file);
-                let runner = selection.runner?;
-                let collected = self.collect(file, &file.path);
-                let runner = collected.tests.first().map_or(runner, |test| test.runner.clone());
-                Some((
-                    TestFile { path: file.path.clone(), runner, config: selection.config.map(|place| place.file) },
-                    collected,
-                ))
-            })
-            .collect();
+        let snapshot = self.sources.snapshot;
+        let choose = |file| {
+            let Selection { runner, config, .. } = self.select(file);
+            Some((file, TestFile { path: file.path.clone(), runner: runner?, config: config.map(|place| place.file) }))
+        };
+        let chosen = snapshot.files().par_iter().with_max_len(8).filter(in_scope).filter_map(choose).collect();
+        let read = |(file, listed): (&File, TestFile)| {
+            let collected = self.collect(file, &file.path);
+            (
+                TestFile {
+                    runner: collected.tests.first().map_or(listed.runner, |test| test.runner.clone()),
+                    ..listed
+                },
+                collected,
+            )
+        };
+        let mut found = largest_first(chosen, |(file, _)| snapshot.size(file), read);
+        ids::separate_in_packages(found.iter_mut().flat_map(|(_, collected)| &mut collected.tests));
+        found.par_iter_mut().for_each(|(_, collected)| nesting::assign(collected));
 
         let mut inventory = Inventory { options: options.clone(), ..Inventory::default() };
         inventory.options.only_files = only_files.cloned();
@@ -113,8 +119,6 @@ impl<'a> Scan<'a> {
             inventory.uncollected.extend(collected.uncollected);
             inventory.diagnostics.extend(collected.diagnostics);
         }
-        ids::separate_in_packages(&mut inventory.tests);
-        nesting::assign(&mut inventory);
         inventory.diagnostics.extend(self.projects().flat_map(Project::diagnostics));
         inventory.diagnostics.extend(ids::contested(&inventory.tests));
         match links_file::read(self.sources.snapshot) {
@@ -127,6 +131,11 @@ impl<'a> Scan<'a> {
             crate::reach::add_dependencies(self, &mut inventory.tests);
         }
         inventory
+    }
+
+    /// The test files whose tests may be declared in, or assert through, one of `changed`.
+    pub fn helper_users(&self, changed: &[FilePath]) -> impl Iterator<Item = FilePath> {
+        self.projects().filter(|_| !changed.is_empty()).flat_map(|project| project.helper_users(changed))
     }
 
     /// The indexes of `tests` by the project that declared them.

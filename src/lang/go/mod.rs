@@ -84,9 +84,8 @@ impl Project for Packages<'_> {
     }
 
     fn helper_users(&self, changed: &[FilePath]) -> Vec<FilePath> {
-        let is_manifest = |path: &FilePath| paths::file_name(path) == "go.mod";
         let is_shared = |path: &FilePath| {
-            is_manifest(path)
+            self.is_manifest(path)
                 || !is_test_file(path)
                     && path.ends_with(".go")
                     && self.sources.snapshot.file(path).is_some_and(|file| self.is_support(file))
@@ -101,6 +100,10 @@ impl Project for Packages<'_> {
         let mut files: Vec<_> = users.iter().flat_map(|package| &package.tests).map(|file| file.path.clone()).collect();
         files.sort();
         files
+    }
+
+    fn is_manifest(&self, path: &str) -> bool {
+        paths::file_name(path) == "go.mod"
     }
 
     fn graph(&self, tests: &[&Test]) -> Graph {

@@ -63,7 +63,7 @@ impl<'a> PythonProject<'a> {
         for file in self.sources.snapshot.files() {
             let name = paths::file_name(&file.path);
             let is_manifest = MANIFESTS.contains(&name)
-                || settings::FILES.iter().any(|config| config.0 == name)
+                || is_config(name)
                 || file.path.contains("requirements") && name.ends_with(".txt");
             let is_data =
                 crate::lang::language_of(name).is_none() && !name.starts_with("README") && !name.ends_with(".pyi");
@@ -136,7 +136,6 @@ impl<'a> PythonProject<'a> {
 
     /// The test files that reach one of `changed` through the tests' own code, or import it themselves.
     pub(super) fn users(&self, changed: &[FilePath]) -> Vec<FilePath> {
-        let is_config = |path: &str| settings::FILES.iter().any(|config| config.0 == paths::file_name(path));
         let changed = changed.iter().filter(|path| is_config(path) || path.ends_with(".py") && self.may_help(path));
         let mut reached: Vec<&str> = changed.map(|path| &path[..]).collect();
         if reached.is_empty() {
@@ -180,6 +179,10 @@ impl<'a> PythonProject<'a> {
         self.sources.snapshot.file(imported).is_none()
             || self.open(file).is_some_and(|module| self.imports(module).iter().any(|it| &*it.path == imported))
     }
+}
+
+pub(super) fn is_config(path: &str) -> bool {
+    settings::FILES.iter().any(|config| config.0 == paths::file_name(path))
 }
 
 /// Whether a string is a dotted name, or stands where a module's name does.

@@ -101,6 +101,10 @@ impl Project for PythonProject<'_> {
         self.users(changed)
     }
 
+    fn is_manifest(&self, path: &str) -> bool {
+        dependencies::is_config(path)
+    }
+
     fn graph(&self, tests: &[&Test]) -> Graph {
         self.dependencies(tests)
     }

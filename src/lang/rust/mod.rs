@@ -52,8 +52,6 @@ impl Language for Rust {
 
 impl Project for Workspace<'_> {
     fn select(&self, file: &File) -> Selection {
-        // Read here, so that threads share out the files before one of them builds the module tree.
-        self.outline(file).ok();
         let Some(nearest) = self.package_of(&file.path) else {
             return Selection::by(RUNNER, "it is Rust outside any Cargo package");
         };
@@ -103,7 +101,7 @@ impl Project for Workspace<'_> {
         let mut packages = BTreeSet::new();
         for path in changed {
             let Some(index) = self.index_of(path) else { continue };
-            if paths::file_name(path) == "Cargo.toml" || self.offers_helpers(path) {
+            if self.is_manifest(path) || self.offers_helpers(path) {
                 packages.insert(index);
             } else if path.ends_with(".snap") {
                 let folder = paths::parent(paths::parent(path));
@@ -128,6 +126,10 @@ impl Project for Workspace<'_> {
             }
         }
         users.into_iter().map(Into::into).collect()
+    }
+
+    fn is_manifest(&self, path: &str) -> bool {
+        paths::file_name(path) == "Cargo.toml"
     }
 
     fn graph(&self, tests: &[&Test]) -> Graph {
