@@ -5,6 +5,7 @@
 
 mod api;
 #[doc(hidden)]
+#[cfg(not(fuzzing))]
 pub mod cli;
 mod compare;
 mod config;
@@ -12,6 +13,8 @@ mod diff;
 mod error;
 mod evidence;
 mod files;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod github;
 mod history;
 mod identity;

@@ -28,4 +28,10 @@ impl Snapshot {
         }
         Ok(Self::new(files, None))
     }
+
+    /// Each path with the file on disk that has its content.
+    #[cfg(any(test, fuzzing))]
+    pub fn of_files(files: &std::collections::BTreeMap<&str, std::path::PathBuf>) -> Self {
+        Self::new(files.iter().map(|(path, content)| File::on_disk(path, content)).collect(), None)
+    }
 }

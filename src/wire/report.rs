@@ -1,5 +1,7 @@
 //! The report as it passes between the Action's two halves: small, typed, and never trusted.
 
+use std::sync::LazyLock;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -160,8 +162,12 @@ impl ReportFile {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let invalid = |why: String| Error::Invalid(format!("the report does not fit schema/report-v1.json: {why}"));
         let value: serde_json::Value = serde_json::from_slice(bytes).map_err(|error| invalid(error.to_string()))?;
+        static SCHEMA: LazyLock<jsonschema::Validator> = LazyLock::new(|| {
+            jsonschema::validator_for(schemars::schema_for!(ReportFile).as_value()).expect("a derived schema is valid")
+        });
         // The masked error leaves out the offending value, which is untrusted and may be huge.
-        jsonschema::validate(schemars::schema_for!(Self).as_value(), &value)
+        SCHEMA
+            .validate(&value)
             .map_err(|error| invalid(format!("{} at `{}`", error.masked(), error.instance_path())))?;
         serde_json::from_value(value).map_err(|_| invalid("a number is out of range".into()))
     }
