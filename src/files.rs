@@ -1,9 +1,21 @@
-//! Writing that never leaves half a file.
+//! Reading that stops at a limit, and writing that never leaves half a file.
 
-use std::io::{self, BufWriter, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
 const BUFFER_BYTES: usize = 256 << 10;
+
+/// The content of a file or pipe, or `None` when it has more than `limit` bytes.
+pub fn read_up_to(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    let (file, mut bytes) = (File::open(path)?, vec![]);
+    let size = file.metadata()?.len();
+    if size > limit {
+        return Ok(None);
+    }
+    bytes.try_reserve_exact(size as usize + 1)?;
+    Ok((file.take(limit + 1).read_to_end(&mut bytes)? as u64 <= limit).then_some(bytes))
+}
 
 /// Writes `path` whole or not at all.
 pub fn replace(path: &Path, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
@@ -14,8 +26,10 @@ pub fn replace(path: &Path, render: impl FnOnce(&mut dyn Write) -> io::Result<()
     }
     let target = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
     let folder = target.parent().unwrap_or(&target);
-    let mut draft =
-        tempfile::Builder::new().prefix(".testdelta").make_in(folder, |path| std::fs::File::create_new(path))?;
+    let mut draft = tempfile::Builder::new().prefix(".testdelta").make_in(folder, |path| {
+        crate::interrupt::watch(path);
+        File::create_new(path)
+    })?;
     if let Some(metadata) = existing {
         draft.as_file().set_permissions(metadata.permissions())?;
     }

@@ -61,7 +61,7 @@ pub fn results(input: &[u8]) {
     let Ok(results) = crate::results::Results::read(&results) else { return };
     let options = crate::model::ScanOptions { dependencies: false, ..Default::default() };
     let sources = crate::lang::Sources { snapshot: &sides.head, options: &options, outlines: &Default::default() };
-    crate::scan::on_workers(|| {
+    crate::workers::on_workers(|| {
         let scan = crate::scan::Scan::open(sources);
         let inventory = scan.inventory();
         let runs = results.join(&scan, &inventory.tests);

@@ -11,7 +11,8 @@ use crate::limits;
 pub fn on_workers<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     static POOL: OnceLock<rayon::ThreadPool> = OnceLock::new();
     let build = || {
-        rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES).build().expect("the system can start threads")
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(crate::memory::threads());
+        pool.stack_size(limits::STACK_BYTES).build().expect("the system can start threads")
     };
     POOL.get_or_init(build).install(work)
 }

@@ -35,6 +35,10 @@ enum Format {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
+        crate::workers::on_workers(|| self.diff())
+    }
+
+    fn diff(self) -> anyhow::Result<ExitCode> {
         let (base, head) = rayon::join(|| Inventory::read(&self.base), || Inventory::read(&self.head));
         let (base, head) = (base?, head?);
         let diff = diff_inventories(&base, &head)?;

@@ -20,6 +20,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+pub use crate::memory::{count_parser_bytes, run_out};
+
 /// Tells a reviewer what a change did to the tests
 ///
 /// With no command, compares the work tree with the point where it left the default branch.

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::links_file;
 use crate::error::{During, Error, Result};
-use crate::files;
 use crate::model::{Diagnostic, LINKS_PATH, Link};
 use crate::snapshot::Repository;
+use crate::{files, limits};
 
 /// Lets git keep the lines that two branches each add.
 const MERGE_AS_UNION: &str = "links.toml merge=union\n";
@@ -47,11 +47,14 @@ impl LinksFile {
 
     pub fn append(&self, link: &Link) -> Result<()> {
         let text = links_file::append(&self.text, link).map_err(unreadable)?;
+        if text.len() as u64 > limits::FILE_BYTES {
+            return Err(too_large());
+        }
         let write = || -> io::Result<()> {
             fs::create_dir_all(self.path.with_file_name(""))?;
             let attributes = self.path.with_file_name(".gitattributes");
             if attributes.symlink_metadata().is_err() {
-                fs::write(attributes, MERGE_AS_UNION)?;
+                files::replace(&attributes, |out| out.write_all(MERGE_AS_UNION.as_bytes()))?;
             }
             files::replace(&self.path, |out| out.write_all(text.as_bytes()))
         };
@@ -65,10 +68,19 @@ fn read(path: &Path) -> Result<String> {
     if path.ancestors().take(2).any(Path::is_symlink) {
         return Err(Error::Invalid(format!("{LINKS_PATH} or its folder is a symbolic link. Make it a regular one")));
     }
-    match fs::read_to_string(path) {
+    match files::read_up_to(path, limits::FILE_BYTES) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
-        other => other.during(|| format!("read {LINKS_PATH}")),
+        other => {
+            let bytes = other.during(|| format!("read {LINKS_PATH}"))?.ok_or_else(too_large)?;
+            // Strictly, since the file is written back.
+            String::from_utf8(bytes).map_err(|_| Error::Invalid(format!("{LINKS_PATH} is not UTF-8. Save it as that")))
+        }
     }
+}
+
+fn too_large() -> Error {
+    let limit = limits::FILE_BYTES >> 20;
+    Error::Invalid(format!("{LINKS_PATH} has no room within its limit of {limit} MiB. Delete its oldest entries"))
 }
 
 fn unreadable(Diagnostic { line, message, .. }: Diagnostic) -> Error {

@@ -26,9 +26,9 @@ use std::sync::Arc;
 pub use sources::{Outlines, Sources};
 
 use crate::model::{Detail, Diagnostic, FilePath, Graph, Place, Suite, Test, Uncollected};
-use crate::paths;
 use crate::snapshot::File;
 use crate::syntax::{Grammar, Tree};
+use crate::{limits, paths};
 
 pub static LANGUAGES: [&dyn Language; 6] =
     [&js::JavaScript, &go::Go, &python::Python, &php::Php, &swift::Swift, &rust::Rust];
@@ -131,6 +131,17 @@ impl Collected {
     fn lacks_inherited(&mut self, file: &FilePath, line: u32, broken: &str) {
         let message = format!("it takes tests from {broken}, which has a syntax error");
         self.diagnostics.push(Diagnostic::error("parse-error", file, Some(line), message));
+    }
+
+    /// Whether it has grown past the limit, so that collecting must stop.
+    pub fn is_too_large(&self) -> bool {
+        self.tests.len().max(self.suites.len()).max(self.uncollected.len()) > limits::TESTS_IN_FILE
+    }
+
+    /// For a file whose helpers, tables or classes expand past a limit. Which tests came first means nothing.
+    pub fn past_limit(file: &FilePath) -> Self {
+        let message = format!("it expands past the limit of {} tests for one file", limits::TESTS_IN_FILE);
+        Self { diagnostics: vec![Diagnostic::error("limit", file, None, message)], ..Self::default() }
     }
 
     /// Starts a file's result, with an error if its syntax is broken.

@@ -1,14 +1,13 @@
 //! Reading JUnit XML. No entity is expanded and nothing is fetched.
 
-use std::io::Read;
 use std::path::Path;
 
 use quick_xml::events::{BytesStart, Event};
 
 use crate::error::{During, Error, Result};
 use crate::lang::explicit_ids;
-use crate::limits;
 use crate::model::Outcome;
+use crate::{files, limits};
 
 #[derive(Default)]
 pub struct Report {
@@ -59,16 +58,8 @@ impl Report {
                 limits::XML_BYTES >> 20
             ))
         };
-        let reading = || format!("read {name}");
-        let file = std::fs::File::open(path).during(reading)?;
-        let size = file.metadata().during(reading)?.len();
-        if size > limits::XML_BYTES {
-            return Err(too_large());
-        }
-        let mut bytes = Vec::with_capacity(size as usize + 1);
-        if file.take(limits::XML_BYTES + 1).read_to_end(&mut bytes).during(reading)? as u64 > limits::XML_BYTES {
-            return Err(too_large());
-        }
+        let bytes =
+            files::read_up_to(path, limits::XML_BYTES).during(|| format!("read {name}"))?.ok_or_else(too_large)?;
         let report = Self::parse(&encoding_rs::UTF_8.decode(&bytes).0).map_err(refuse)?;
         Ok(Self { name, ..report })
     }

@@ -74,6 +74,9 @@ impl<'a> Scan<'a> {
             Some(project) => project.collect(file, as_path),
             None => LANGUAGES[language].open(self.sources).collect(file, as_path),
         };
+        if collected.is_too_large() {
+            return Collected::past_limit(as_path);
+        }
         ids::assign(&mut collected);
         collected
     }

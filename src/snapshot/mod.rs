@@ -14,8 +14,8 @@ use git2::Oid;
 use percent_encoding::{CONTROLS, percent_encode};
 use rustc_hash::FxHashMap;
 
-use crate::limits;
 use crate::model::FilePath;
+use crate::{files, limits};
 pub use repository::Repository;
 
 /// One regular file. Symbolic links and submodules are never part of a snapshot.
@@ -95,21 +95,11 @@ impl Snapshot {
     pub fn text(&self, file: &File) -> Result<String, String> {
         let bytes = match (&file.disk_path, &self.repository) {
             (Some(path), _) => {
-                let read = || -> std::io::Result<_> {
-                    use std::io::Read;
-                    let file = std::fs::File::open(path)?;
-                    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limits::FILE_BYTES) as usize + 1);
-                    file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
-                    Ok(bytes)
-                };
-                read().map_err(|error| error.to_string())?
+                files::read_up_to(path, limits::FILE_BYTES).map_err(|error| error.to_string())?.ok_or_else(too_large)?
             }
             (None, Some(repository)) => repository.blob(file.id)?,
             (None, None) => return Err("it belongs to another snapshot".into()),
         };
-        if bytes.len() as u64 > limits::FILE_BYTES {
-            return Err(too_large());
-        }
         let text = encoding_rs::UTF_8.decode(&bytes).0;
         if text.starts_with("version https://git-lfs.github.com/spec/") {
             return Err("it is a Git LFS pointer".into());

@@ -8,12 +8,16 @@ use std::time::Instant;
 use super::grammar::{Role, Tables};
 use super::{Grammar, Node};
 use crate::limits;
+use crate::memory::Meter;
 
 /// Why a file was not parsed at all. Completes "could not be read: …".
 pub type Refusal = String;
 
 /// Columns this far into a line are counted; further ones, as in minified code, are looked up.
 const SHORT_LINE: u32 = 256;
+
+/// A thread keeps no more room than this for its next tree.
+const KEPT_SLOTS: usize = 1 << 20;
 
 /// Nodes stand in source order, each followed by its descendants.
 #[derive(Clone, Copy)]
@@ -56,7 +60,8 @@ impl Tree {
     /// Parses `stand_in`, a copy of `text` of the same length in which syntax that the grammar
     /// lacks has been replaced. Nodes show `text`.
     pub fn parse_stand_in(grammar: &'static Grammar, stand_in: &str, text: String) -> Result<Self, Refusal> {
-        let parsed = grammar.parse(stand_in)?;
+        let mut meter = Meter::for_text(stand_in);
+        let parsed = grammar.parse_under(&mut meter, stand_in)?;
         let tables = grammar.tables();
         let (slots, comments, line_starts, errors) = Default::default();
         let mut tree = Self {
@@ -69,7 +74,7 @@ impl Tree {
             surplus: OnceLock::new(),
             errors,
         };
-        SLOTS.with_borrow_mut(|slots| tree.copy(&parsed, slots))?;
+        SLOTS.with_borrow_mut(|slots| tree.copy(&parsed, stand_in, slots))?;
         tree.set_text(text);
         Ok(tree)
     }
@@ -81,7 +86,7 @@ impl Tree {
         self.text = text;
     }
 
-    fn copy(&mut self, parsed: &tree_sitter::Tree, slots: &mut Vec<Slot>) -> Result<(), Refusal> {
+    fn copy(&mut self, parsed: &tree_sitter::Tree, text: &str, slots: &mut Vec<Slot>) -> Result<(), Refusal> {
         let has_errors = parsed.root_node().has_error();
         let kinds = &self.tables.kinds;
         slots.clear();
@@ -94,8 +99,7 @@ impl Tree {
             let range = || node.start_byte() as u32..node.end_byte() as u32;
             if has_errors && (node.is_error() || node.is_missing()) {
                 self.errors.push(range());
-                // Brackets that never close lie side by side in an error, but nest for any other parser.
-                if node.child_count() as usize - node.named_child_count() > limits::NESTING {
+                if is_heap_of_openers(node, text) {
                     return Err(too_deep());
                 }
             }
@@ -132,7 +136,7 @@ impl Tree {
                     if has_errors && self.errors.is_empty() {
                         self.errors.push(innermost_error(parsed.root_node()));
                     }
-                    self.slots = slots[..].into();
+                    self.slots = if slots.len() > KEPT_SLOTS { std::mem::take(slots).into() } else { slots[..].into() };
                     self.see_through(&parentheses);
                     return Ok(());
                 };
@@ -260,6 +264,16 @@ impl Tree {
     }
 }
 
+/// Brackets, closures and operators that never end lie side by side in an error, but nest for any other parser.
+fn is_heap_of_openers(error: tree_sitter::Node<'_>, text: &str) -> bool {
+    let is_open =
+        |part: &tree_sitter::Node<'_>| !matches!(text.as_bytes()[..part.end_byte()].last(), Some(b';' | b'}'));
+    let count = error.child_count() as usize;
+    count - error.named_child_count() > limits::NESTING
+        || count > 2 * limits::NESTING
+            && error.children(&mut error.walk()).filter(is_open).count() > 2 * limits::NESTING
+}
+
 fn too_deep() -> Refusal {
     format!("it nests deeper than the limit of {} levels", limits::NESTING)
 }
@@ -274,20 +288,36 @@ fn innermost_error(mut node: tree_sitter::Node<'_>) -> Range<u32> {
 impl Grammar {
     /// tree-sitter's own work and nothing else, which is also the benchmarks' baseline.
     pub fn parse(&'static self, text: &str) -> Result<tree_sitter::Tree, Refusal> {
+        self.parse_under(&mut Meter::for_text(text), text)
+    }
+
+    fn parse_under(&'static self, meter: &mut Meter, text: &str) -> Result<tree_sitter::Tree, Refusal> {
         PARSER.with_borrow_mut(|parser| {
             parser.set_language(&self.tables().language).map_err(|error| error.to_string())?;
-            let (started, mut checks) = (Instant::now(), 0_u32);
+            let (mut started, mut checks) = (Instant::now(), 0_u32);
             let mut watch = |_: &tree_sitter::ParseState| {
                 checks += 1;
-                let is_late = checks % 16 == 0 && started.elapsed() > limits::PARSE_TIME;
-                if is_late { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                if meter.waited_its_turn() {
+                    started = Instant::now();
+                }
+                let is_over = meter.is_past_limit() || checks % 16 == 0 && started.elapsed() > limits::PARSE_TIME;
+                if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             };
             let options = tree_sitter::ParseOptions::new().progress_callback(&mut watch);
-            parser
-                .parse_with_options(&mut |at, _| text.as_bytes().get(at..).unwrap_or_default(), None, Some(options))
-                .ok_or_else(|| {
-                    format!("it takes longer to parse than the limit of {} seconds", limits::PARSE_TIME.as_secs())
-                })
+            let read = &mut |at, _| text.as_bytes().get(at..).unwrap_or_default();
+            parser.parse_with_options(read, None, Some(options)).ok_or_else(|| {
+                let refusal = match meter.is_past_limit() {
+                    true => {
+                        format!("it takes more memory to parse than the limit of {} MiB", limits::PARSE_BYTES >> 20)
+                    }
+                    false => {
+                        format!("it takes longer to parse than the limit of {} seconds", limits::PARSE_TIME.as_secs())
+                    }
+                };
+                // It would hold what it has built until its next file.
+                parser.reset();
+                refusal
+            })
         })
     }
 }

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::model::{self, Hash};
 
 const MAX_FINDINGS: usize = 600;
@@ -161,6 +162,10 @@ impl ReportFile {
     /// Reads bytes that anyone may have written, and holds them to the schema.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let invalid = |why: String| Error::Invalid(format!("the report does not fit schema/report-v1.json: {why}"));
+        // In memory each takes up to a hundred times its bytes.
+        if memchr::memchr3_iter(b'[', b'{', b',', bytes).count() > limits::REPORT_VALUES {
+            return Err(invalid(format!("it has more values than the limit of {}", limits::REPORT_VALUES)));
+        }
         let value: serde_json::Value = serde_json::from_slice(bytes).map_err(|error| invalid(error.to_string()))?;
         static SCHEMA: LazyLock<jsonschema::Validator> = LazyLock::new(|| {
             jsonschema::validator_for(schemars::schema_for!(ReportFile).as_value()).expect("a derived schema is valid")

@@ -1,7 +1,6 @@
 //! Reads a saved inventory, ours or test-inventory's. Each record stays the text that it was.
 
 use std::borrow::Cow;
-use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -17,10 +16,12 @@ use super::fields::{Compared, Fields, Members, Text, changed_in_json};
 use super::inventory::{self, Options};
 use super::{Hex, SCHEMA_VERSION, Tool};
 use crate::error::{During, Error, Result};
-use crate::limits;
 use crate::model::{Diagnostic, Hash, Link, Listed, Sketch, State};
+use crate::{files, limits};
 
 const ADVICE: &str = "Write one with `testdelta scan --format json`, without --fields";
+/// So that a long list of what are no records is refused at its start.
+const RECORDS_AT_A_TIME: usize = 1 << 15;
 /// How deep in a record the layout follows that of the document around it.
 const LAID_OUT_DEPTH: usize = 16;
 
@@ -138,16 +139,9 @@ pub struct SavedTest {
 
 impl SavedInventory {
     pub fn read(path: &Path) -> Result<Self> {
-        let read = || -> std::io::Result<_> {
-            let (file, mut bytes) = (std::fs::File::open(path)?, vec![]);
-            let size = file.metadata()?.len();
-            if size <= limits::INVENTORY_BYTES {
-                bytes.try_reserve_exact(size as usize + 1)?;
-                file.take(limits::INVENTORY_BYTES + 1).read_to_end(&mut bytes)?;
-            }
-            Ok((size.max(bytes.len() as u64) <= limits::INVENTORY_BYTES).then_some(bytes))
-        };
-        let Some(bytes) = read().during(|| format!("read {}", path.display()))? else {
+        let Some(bytes) =
+            files::read_up_to(path, limits::INVENTORY_BYTES).during(|| format!("read {}", path.display()))?
+        else {
             return Err(Error::Invalid(format!(
                 "{} is larger than the limit of {} MiB. Scan with --no-dependencies, or use `testdelta compare`",
                 path.display(),
@@ -215,7 +209,7 @@ fn other_version(version: u32) -> String {
 
 impl SavedTest {
     fn all(json: &Arc<String>, list: &str, records: &[&RawValue]) -> Result<Vec<Self>, String> {
-        let read: Vec<_> = records.par_iter().map(|record| Self::of(json, record)).collect();
+        let read = |some: &[&RawValue]| some.par_iter().map(|record| Self::of(json, record)).collect::<Vec<_>>();
         let placed = |(at, test): (usize, serde_json::Result<Self>)| {
             test.map_err(|error| {
                 let start = within(json, Some(records[at])).start;
@@ -225,7 +219,7 @@ impl SavedTest {
                 format!("{what} in {list}[{at}] at line {line}")
             })
         };
-        read.into_iter().enumerate().map(placed).collect()
+        records.chunks(RECORDS_AT_A_TIME).flat_map(read).enumerate().map(placed).collect()
     }
 
     fn of(json: &Arc<String>, record: &RawValue) -> serde_json::Result<Self> {
