@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::config::Fault;
 use crate::model::{
-    Change, Diagnostic, Diff, Entry, Evidence, FilePath, Kind, Listing, Matched, Message, Revision, Test, Topic,
-    counted, shown_name,
+    Change, Detail, Diagnostic, Diff, Entry, Evidence, FilePath, Kind, Listing, Matched, Message, Pair, Revision, Test,
+    Topic, counted, shown_name,
 };
 
 /// How many warnings of the scan are passed on.
@@ -87,6 +87,19 @@ pub fn caveats(evidence: &Evidence<'_>, repaired_policy: Option<&Fault>) -> Vec<
             counted(unread.len(), "file")
         );
         caveats.push(Message::new(what).list(unread));
+    }
+    let is_cut_short = |(pair, before, after): &(&Pair<'_>, &Detail, &Detail)| {
+        pair.before.body != pair.after.body && (before.is_partial || after.is_partial)
+    };
+    let mut cut_short: BTreeSet<_> =
+        evidence.detailed().filter(is_cut_short).map(|(pair, ..)| &*pair.after.file).collect();
+    // What is wrong with these is told elsewhere.
+    for error in evidence.base.diagnostics.iter().chain(&evidence.head.diagnostics).filter(|found| found.is_error) {
+        cut_short.remove(&*error.file);
+    }
+    if !cut_short.is_empty() {
+        let what = "Some edited tests could be read only in part, so a lost assertion may be missed in ";
+        caveats.push(Message::new(what).list(cut_short));
     }
     let key = |found: &Diagnostic| (found.file.clone(), found.message.clone());
     let known: BTreeSet<_> = evidence.base.diagnostics.iter().map(key).collect();

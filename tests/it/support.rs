@@ -78,7 +78,7 @@ impl Repo {
         self.json(&["compare", "--base", "HEAD~1", "--head", "HEAD"])
     }
 
-    fn isolated(&self, program: &str) -> Command {
+    pub fn isolated(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.path()).env_clear().env("GIT_CONFIG_NOSYSTEM", "1");
         command.envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "SystemRoot"));

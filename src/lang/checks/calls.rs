@@ -163,7 +163,9 @@ impl<'t> Walker<'_, 't> {
         if self.running.iter().any(|running| std::rc::Rc::ptr_eq(running, &function)) {
             return Value::name("");
         }
-        if self.running.len() >= 2 * limits::HELPER_DEPTH {
+        let is_deep = self.running.len() >= 2 && self.context.helper.is_some();
+        self.deep_calls += usize::from(is_deep);
+        if self.running.len() >= 2 * limits::HELPER_DEPTH || is_deep && self.deep_calls > limits::DEEP_CALLS_IN_TEST {
             self.detail.is_partial = true;
             return Value::name("");
         }

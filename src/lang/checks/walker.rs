@@ -19,11 +19,28 @@ pub fn read<'t>(dialect: &dyn Dialect<'t>, discovery: &Discovery, test: Source<'
     walker.context.purpose = Purpose::Hook;
     let tables = walker.detail.tables.len();
     hooks.into_iter().for_each(|hook| walker.run(hook));
+    let is_cut_short = walker.deep_calls > limits::DEEP_CALLS_IN_TEST || walker.progress > limits::EXPRESSIONS_IN_TEST;
     let mut detail = walker.detail;
+    if is_cut_short {
+        keep_the_start(&mut detail);
+    }
     detail.tables.truncate(tables);
     detail.uses.sort();
     detail.uses.dedup();
     detail
+}
+
+/// Every test of a file may call the helper that multiplies, and all of them are in memory at once.
+fn keep_the_start(detail: &mut Detail) {
+    const KEPT: usize = 200;
+    let mut in_helpers = 0;
+    detail.assertions.retain(|assertion| {
+        in_helpers += usize::from(assertion.helper.is_some());
+        assertion.helper.is_none() || in_helpers <= KEPT
+    });
+    detail.assertions.shrink_to_fit();
+    detail.steps.truncate(KEPT);
+    detail.steps.shrink_to_fit();
 }
 
 pub(super) struct Walker<'a, 't> {
@@ -49,6 +66,8 @@ pub(super) struct Walker<'a, 't> {
     pub pending: Vec<usize>,
     /// The expressions read so far, which also numbers the branches.
     pub progress: usize,
+    /// The calls so far from helpers that a helper called.
+    pub deep_calls: usize,
     depth: usize,
 }
 
@@ -123,6 +142,7 @@ impl<'a, 't> Walker<'a, 't> {
             literals: FxHashMap::default(),
             pending: vec![],
             progress: 0,
+            deep_calls: 0,
             depth: 0,
         }
     }

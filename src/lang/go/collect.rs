@@ -10,8 +10,8 @@ use super::types::last_name;
 use super::values::Expr;
 use super::{RUNNER, test_main};
 use crate::lang::{Collected, explicit_ids};
-use crate::model::{Condition, Diagnostic, FilePath, Guard, Place, Test, Uncollected};
-use crate::{limits, paths};
+use crate::model::{Condition, FilePath, Guard, Place, Test, Uncollected};
+use crate::paths;
 
 /// What a function's name must start with, and the type of its one parameter.
 const KINDS: [(&str, Option<&str>); 3] = [("Test", Some("T")), ("Fuzz", Some("F")), ("Example", None)];
@@ -55,8 +55,7 @@ pub fn collect<'a>(packages: &'a Packages<'_>, source: Source<'a>, path: &FilePa
         collected.uncollected.extend(uncollected(alone.tests, reason, None));
     }
     if walk.budget == 0 {
-        let message = format!("its helpers expand to more than the limit of {} calls", limits::TESTS_IN_FILE);
-        collected.diagnostics.push(Diagnostic::error("limit", path, None, message));
+        return Collected::past_limit(path);
     }
     if built_if.is_never() {
         let cause = source.outline.constraint.as_ref().map(|(_, line)| Place::line(path, *line));

@@ -120,10 +120,8 @@ impl<'a> Script<'a> {
 
     /// The files that it loads with `require` or `include`, outside any class or function.
     pub fn required_paths(self) -> impl Iterator<Item = String> {
-        let statements = self.outline.tree.root().children().filter_map(|statement| statement.child(0));
-        let loads = statements.filter(|node| node.kind().starts_with("require") || node.kind().starts_with("include"));
-        loads.filter_map(|load| load.child(0)).map(move |path| {
-            let path = template(path).replace("${__DIR__}", "").replace("${dirname(__DIR__)}", "..");
+        self.outline.loads.iter().map(move |path| {
+            let path = template(self.node(*path)).replace("${__DIR__}", "").replace("${dirname(__DIR__)}", "..");
             paths::join(paths::parent(&self.file.path), &path)
         })
     }

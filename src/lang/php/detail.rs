@@ -22,7 +22,7 @@ impl<'a> PhpProject<'a> {
                 let scope = self.pest_scope(script, &self.pest_settings(script, &test.file));
                 let blocks = node.ancestors().filter(|outer| matches!(outer.kind(), "compound_statement" | "program"));
                 let hooks = blocks
-                    .flat_map(Chain::all_in)
+                    .flat_map(|block| Chain::set_up_in(script, block))
                     .filter(|chain| matches!(chain.first.name, "beforeEach" | "afterEach"));
                 let hooks: Vec<_> = hooks.filter_map(|hook| Some(script.at(hook.closure()?))).collect();
                 (scope, Lowering(script).pest_test(&chain), hooks)

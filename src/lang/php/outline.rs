@@ -12,6 +12,10 @@ pub struct Outline {
     pub globals: FxHashMap<String, u32>,
     /// In source order. The first stands for the code outside any namespace.
     namespaces: Vec<Namespace>,
+    /// The paths in its `require` and `include` statements.
+    pub loads: Vec<u32>,
+    /// By block, Pest's calls that declare no test. Each test asks for them.
+    pub set_up: elsa::sync::FrozenMap<u32, Vec<u32>>,
 }
 
 #[derive(Default)]
@@ -89,7 +93,10 @@ impl Outline {
             }
             lead = if holds_declarations(node) { node.start() } else { node.end() };
         }
-        Ok(Self { tree, classes, globals, namespaces })
+        let statements = tree.root().children().filter_map(|statement| statement.child(0));
+        let loads = statements.filter(|node| node.kind().starts_with("require") || node.kind().starts_with("include"));
+        let loads = loads.filter_map(|load| Some(load.child(0)?.index())).collect();
+        Ok(Self { loads, set_up: Default::default(), tree, classes, globals, namespaces })
     }
 
     /// The full name of the class that `name` stands for at a byte of the file.

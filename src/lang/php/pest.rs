@@ -14,6 +14,7 @@ use crate::model::{Condition, Focus, Guard, Origin, Place, Setting, Silences, St
 use crate::paths;
 use crate::syntax::Node;
 
+const SET_UP_FUNCTIONS: &[&str] = &["uses", "pest", "dataset", "beforeEach", "afterEach"];
 const TEST_FUNCTIONS: &[&str] = &["test", "it", "todo", "arch"];
 
 /// The methods that skip, and the conditions of which any is enough.
@@ -63,6 +64,16 @@ impl<'a> Chain<'a> {
         statements.chain([block]).filter_map(Self::of)
     }
 
+    /// Those of `all_in` that declare no test or suite.
+    pub fn set_up_in(script: Script<'a>, block: Node<'a>) -> impl Iterator<Item = Self> {
+        let known = &script.outline.set_up;
+        let found = known.get(&block.index()).unwrap_or_else(|| {
+            let chains = Self::all_in(block).filter(|chain| SET_UP_FUNCTIONS.contains(&chain.first.name));
+            known.insert(block.index(), chains.map(|chain| chain.node.index()).collect())
+        });
+        found.iter().filter_map(move |index| Self::of(script.node(*index)))
+    }
+
     pub fn closure(&self) -> Option<Node<'a>> {
         self.first.arguments().find(|argument| is_function(*argument))
     }
@@ -96,7 +107,8 @@ impl<'a> PhpProject<'a> {
     /// The calls of `uses` and `pest` that apply to a file: its own, and those of `Pest.php` that name it.
     pub(super) fn pest_settings(&self, script: Script<'a>, path: &str) -> Vec<(Script<'a>, Chain<'a>)> {
         let settings = |script: Script<'a>| {
-            let chains = Chain::all_in(script.root()).filter(|chain| matches!(chain.first.name, "uses" | "pest"));
+            let chains =
+                Chain::set_up_in(script, script.root()).filter(|chain| matches!(chain.first.name, "uses" | "pest"));
             chains.map(move |chain| (script, chain))
         };
         let applies = |(owner, chain): &(Script<'a>, Chain<'a>)| {
@@ -126,7 +138,7 @@ impl<'a> PhpProject<'a> {
     /// The rows that `dataset('name', …)` gives in this file, or in one that shares them with it.
     fn dataset(&self, script: Script<'a>, name: &str) -> Option<(Script<'a>, Node<'a>)> {
         let declared_in = |script: Script<'a>| {
-            let mut calls = Chain::all_in(script.root()).filter(|chain| chain.first.name == "dataset");
+            let mut calls = Chain::set_up_in(script, script.root()).filter(|chain| chain.first.name == "dataset");
             let call =
                 calls.find(|chain| chain.first.arguments().next().and_then(Node::string).as_deref() == Some(name))?;
             Some((script, call.first.arguments().nth(1)?))

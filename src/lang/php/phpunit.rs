@@ -30,6 +30,9 @@ impl<'a> Collector<'_, 'a> {
     pub(super) fn classes(&mut self) {
         let mut is_first = true;
         for class in self.script.classes().filter(|class| class.node().kind() == "class_declaration") {
+            if self.found.is_too_large() {
+                return;
+            }
             let lineage = self.project.classes.lineage([class]);
             let passed_over = self.why_passed_over(class, &lineage, is_first);
             let is_base = || class.node().child_of_kind("abstract_modifier").is_some() && self.is_extended(class);

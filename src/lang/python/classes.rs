@@ -84,6 +84,7 @@ impl<'a> Names<'a> {
                 (None, _) => class.externals.push(base.print()),
             }
         }
+        self.spend(class.lineage.len() + class.externals.len());
         // A shared base comes after all that derive from it.
         let mut seen = FxHashSet::default();
         class.lineage.reverse();

@@ -14,7 +14,6 @@ use super::selection::{PYTEST, UNITTEST};
 use super::settings::Settings;
 use super::vocabulary::is_assertion;
 use crate::lang::Collected;
-use crate::limits;
 use crate::model::{Condition, Diagnostic, Place, Test, Uncollected};
 
 /// Why the runner passes over a declaration, and the line to blame.
@@ -45,9 +44,8 @@ pub fn collect<'a>(names: &Names<'a>, module: Code<'a>) -> Collected {
     let group = collector.recorder.module_group();
     members.iter().for_each(|member| collector.member(member, &group, refusal.clone()));
     let mut out = collector.out;
-    if names.is_exhausted() || out.tests.len() > limits::TESTS_IN_FILE {
-        let message = "its tests, tables and helpers expand beyond the limit";
-        out.diagnostics.push(Diagnostic::error("limit", module.path, None, message));
+    if names.is_exhausted() {
+        return Collected::past_limit(module.path);
     }
     separate_shared_ids(&mut out.tests);
     out
@@ -83,7 +81,7 @@ impl<'n, 'a> Collector<'n, 'a> {
     fn member(&mut self, member: &Member<'a>, group: &Group<'n, 'a>, refusal: Option<Refusal>) {
         let name = member.name();
         let is_imported = member.star.is_some() || member.site.node.parent().is_some_and(is_imported_name);
-        if self.out.tests.len() > limits::TESTS_IN_FILE || is_imported && !self.settings.collects_imported_tests {
+        if self.out.is_too_large() || is_imported && !self.settings.collects_imported_tests {
             return;
         }
         let is_named = self.is_function_name(name, group) || self.settings.python_classes.match_name(name);

@@ -138,7 +138,7 @@ impl<'a> Names<'a> {
 
     /// Does `work`, unless `code` is already being followed or a limit is passed.
     pub fn follow<T>(&self, code: Code<'a>, work: impl FnOnce() -> Option<T>) -> Option<T> {
-        self.steps.set(self.steps.get() + 1);
+        self.spend(1);
         let following = self.following.borrow();
         if self.is_exhausted() || following.len() > 4 * limits::HELPER_DEPTH || following.contains(&code) {
             return None;
@@ -148,6 +148,10 @@ impl<'a> Names<'a> {
         let result = work();
         self.following.borrow_mut().pop();
         result
+    }
+
+    pub fn spend(&self, steps: usize) {
+        self.steps.set(self.steps.get() + steps);
     }
 
     pub fn is_exhausted(&self) -> bool {

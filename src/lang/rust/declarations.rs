@@ -215,7 +215,8 @@ impl<'a> Reader<'_, 'a> {
         let output = output.or_else(|| (!is_ours).then(|| expand::pass_through(arguments.all())));
         let fits = |output: &Output| output.text.len() < self.room && context.depth < MACRO_DEPTH;
         let Some(Output { text, copies }) = output.filter(fits) else { return self.found.unexpanded.push(outermost) };
-        self.room -= text.len().max(256).min(self.room);
+        // Each expansion also holds a copy of the modules around it.
+        self.room -= text.len().max(128 * context.modules.len().max(2)).min(self.room);
         let Ok(outline) = self.workspace.sources.outline_of_text(text, Outline::of) else {
             return self.found.unexpanded.push(outermost);
         };

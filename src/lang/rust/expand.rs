@@ -23,6 +23,9 @@ type Captures<'t> = FxHashMap<&'t str, Capture<'t>>;
 
 /// `None` when no rule fits, or the output passes the limit of a file's size.
 pub fn expand(mut rules: Run<'_>, arguments: Run<'_>) -> Option<Output> {
+    if arguments.range().len() > limits::MACRO_ARGUMENT_BYTES {
+        return None;
+    }
     loop {
         let (pattern, template) = (rules.next()?, rules.nth(1)?);
         rules.eat(";");

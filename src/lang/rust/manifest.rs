@@ -1,5 +1,6 @@
 //! A `Cargo.toml`: the crates that it builds, and which of them `cargo test` looks into.
 
+use rustc_hash::FxHashSet;
 use toml::{Table, Value};
 
 use crate::paths;
@@ -69,16 +70,12 @@ impl<'a> Manifest<'a> {
     }
 
     /// The features that a plain `cargo test` turns on.
-    pub fn default_features(&self) -> Vec<&str> {
-        let mut features = vec!["default"];
-        let mut next = 0;
-        while let Some(feature) = features.get(next).copied() {
-            for implied in self.strings(&["features", feature]) {
-                if !features.contains(&implied) {
-                    features.push(implied);
-                }
+    pub fn default_features(&self) -> FxHashSet<&str> {
+        let (mut features, mut waiting) = (FxHashSet::default(), vec!["default"]);
+        while let Some(feature) = waiting.pop() {
+            if features.insert(feature) {
+                waiting.extend(self.strings(&["features", feature]));
             }
-            next += 1;
         }
         features
     }

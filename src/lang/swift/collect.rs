@@ -47,6 +47,9 @@ impl<'s, 'a> Collector<'s, 'a> {
     }
 
     fn block(&mut self, part: Part<'a>) {
+        if self.found.is_too_large() {
+            return;
+        }
         let kind = self.scope.type_named(self.source, &part.block.path);
         let mut traits = Traits::default();
         for length in 1..=part.block.path.len() {

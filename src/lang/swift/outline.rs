@@ -6,6 +6,7 @@ use super::directives::Regions;
 use super::grammar::{name_of, type_path};
 use super::lexer::Tokens;
 use super::stand_in;
+use crate::limits;
 use crate::syntax::{Node, Refusal, Tree};
 
 pub struct Outline {
@@ -40,6 +41,9 @@ impl Outline {
         let tokens = Tokens::of(&text);
         let (tree, mut blocks) = (stand_in::parse(&text, &tokens)?, vec![]);
         Block::default().read(Some(tree.root()), &mut blocks);
+        if blocks.iter().any(|block| block.path.len() > limits::TYPE_DEPTH) {
+            return Err(format!("its types nest deeper than the limit of {} levels", limits::TYPE_DEPTH));
+        }
         Ok(Self { regions: Regions::of(&tokens), tree, blocks })
     }
 

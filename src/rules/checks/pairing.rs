@@ -1,5 +1,6 @@
 //! What became of each assertion of one test.
 
+use std::cell::OnceCell;
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -32,6 +33,8 @@ pub(super) struct Pairing<'d> {
     pub is_now_table: bool,
     /// Its other statements were replaced too, and it gained as many assertions as it lost.
     pub is_reworked: bool,
+    /// The arms of `if`s that hold an assertion now, as a premise's `branch` and `holds`.
+    pub checked_arms: OnceCell<FxHashSet<(usize, bool)>>,
     outcomes: Vec<Outcome<'d>>,
 }
 
@@ -45,6 +48,7 @@ pub fn outcomes<'d>(before: &'d Detail, after: &'d Detail, is_now_table: bool) -
         kept: vec![],
         is_now_table,
         is_reworked: false,
+        checked_arms: OnceCell::new(),
         outcomes: vec![],
     };
     pairing.pair_identical();

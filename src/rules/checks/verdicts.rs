@@ -36,10 +36,10 @@ impl Pairing<'_> {
     fn is_newly_conditional(&self, old: &Assertion, new: &Assertion) -> bool {
         // A helper or a table that is shared has conditions that tell its uses apart.
         let is_shared = old.helper != new.helper || self.runs_more_often(old, new);
-        let has_other_branch = |branch: usize, holds: bool| {
-            let mut premises = self.sound().flat_map(|other| &other.conditions);
-            premises.any(|premise| premise.branch == branch && premise.holds != holds)
-        };
+        let arm = |premise: &Premise| (premise.branch, premise.holds);
+        let checked_arms = || self.sound().flat_map(|other| &other.conditions).map(arm).collect();
+        let has_other_branch =
+            |branch, holds: bool| self.checked_arms.get_or_init(checked_arms).contains(&(branch, !holds));
         let one_sided = new.conditions.iter().filter(|premise| !has_other_branch(premise.branch, premise.holds));
         let one_sided = one_sided.filter(|premise| !only_skips_a_pass(premise, &new.claim));
         !is_shared && one_sided.count() > old.conditions.len()

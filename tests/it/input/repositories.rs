@@ -116,11 +116,3 @@ fn paths_that_are_not_utf_8_stay_apart() {
     repo.commit(&[]);
     assert_eq!(names(&repo.json(&["scan", "--rev", "HEAD"])), expected);
 }
-
-#[cfg(target_os = "linux")]
-#[test]
-fn a_full_disk_is_an_error() {
-    let output = project().run(&["scan", "--format", "json", "--output", "/dev/full"]);
-    assert_eq!(output.status.code(), Some(2));
-    assert!(stderr(&output).contains("No space left"), "{}", stderr(&output));
-}

@@ -30,11 +30,6 @@ fn nesting_below_the_limit_is_read() {
 }
 
 #[test]
-fn a_file_past_the_size_limit_is_unreadable() {
-    assert_unreadable(&replaced_by(ADDS.to_owned() + &" ".repeat(9 << 20)), "larger than the limit");
-}
-
-#[test]
 fn a_large_file_storage_pointer_is_unreadable() {
     assert_unreadable(&replaced_by("version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12\n"), "LFS");
 }

@@ -269,7 +269,11 @@ pub fn place_in(content: &str, file: FilePath, text: &str) -> Place {
 
 pub fn data(path: &str, mut text: String) -> Result<serde_json::Value, String> {
     match paths::extension(path) {
-        "yml" | "yaml" => serde_saphyr::from_str(&text).map_err(|error| error.to_string()),
+        "yml" | "yaml" => {
+            let aliases = serde_saphyr::alias_limits! { max_total_replayed_events: crate::limits::YAML_REPEATS };
+            let options = serde_saphyr::options! { alias_limits: aliases };
+            serde_saphyr::from_str_with_options(&text, options).map_err(|error| error.to_string())
+        }
         "toml" => toml::from_str(&text).map_err(|error| error.message().to_owned()),
         _ => {
             json_strip_comments::strip(&mut text).map_err(|error| error.to_string())?;
