@@ -27,7 +27,7 @@ import { sum } from '@/sum'; it('adds', () => { expect(sum(1)).toBe(1) })
 === a/a_test.go
 package a; import \"testing\"; func TestAdds(t *testing.T) { t.Fail() }
 === tests/test_a.py
-def test_adds(): assert 1
+def test_adds(): assert total()
 === tests/ATest.php
 <?php class ATest extends PHPUnit\\Framework\\TestCase { function testAdds() {} }
 === Tests/ATests/ATests.swift
