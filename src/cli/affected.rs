@@ -4,6 +4,7 @@ use std::process::ExitCode;
 use anyhow::bail;
 
 use super::output;
+use super::progress::Spinner;
 use super::revisions::RevisionArgs;
 use crate::reach::{Affected, AffectedOptions, affected};
 use crate::render::affected::{command_line, table};
@@ -15,7 +16,7 @@ use crate::{paths, wire};
 #[command(after_help = "Examples:
   testdelta affected --why
   testdelta affected --format args | xargs npx vitest run
-  testdelta affected main...HEAD --format args --runner playwright | xargs npx playwright test")]
+  testdelta affected main...HEAD --format args --runner pytest | xargs pytest")]
 pub struct Args {
     #[command(flatten)]
     revisions: RevisionArgs,
@@ -49,6 +50,7 @@ enum Format {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
+        let spinner = Spinner::start("Following the change");
         let (_, sides) = self.revisions.resolve()?;
         let within = paths::join("", &self.within.unwrap_or_default());
         if !within.is_empty() && sides.head.below(&within).is_empty() {
@@ -60,6 +62,7 @@ impl Args {
         let (why, whole_files, arguments) = (self.why, self.whole_files, self.format == Format::Args);
         let options = AffectedOptions { why, arguments, whole_files, runner: self.runner, within };
         let found = affected(&sides, &options)?;
+        drop(spinner);
         if let Some(runner) = options.runner.filter(|_| found.total == 0) {
             bail!("no test here is run by `{}`. `testdelta scan` names the runners", escape::line(&runner));
         }

@@ -73,7 +73,8 @@ impl FailOn {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let spinner = Spinner::start("Comparing the tests");
-        let (_, sides) = self.revisions.resolve()?;
+        let (repository, sides) = self.revisions.resolve()?;
+        let advice = self.revisions.advice(&repository, &sides);
         let options = compare::Options {
             dependencies: !self.no_dependencies,
             changed_only: self.changed_only,
@@ -81,18 +82,21 @@ impl Args {
         };
         compare::with(&sides, &options, |comparison| {
             drop(spinner);
-            output::write(self.output.as_deref(), |out| self.render(&comparison, out))?;
+            output::write(self.output.as_deref(), |out| self.render(&comparison, advice, out))?;
             // Freeing two scans takes longer than writing the report.
             std::process::exit(self.fail_on.code(&comparison.report).into())
         })?
     }
 
-    fn render(&self, Comparison { base, head, diff, report }: &Comparison<'_>, out: &mut dyn Write) -> io::Result<()> {
+    fn render(&self, comparison: &Comparison<'_>, advice: Option<&str>, out: &mut dyn Write) -> io::Result<()> {
+        let (Comparison { base, head, diff, report }, file) = (comparison, self.output.as_deref());
         let max_bytes = if self.all { usize::MAX } else { limits::COMMENT_BYTES };
         let markdown = MarkdownOptions { max_bytes, ..MarkdownOptions::default() };
-        let terminal = TerminalOptions { colour: output::wants_colour(self.output.as_deref()), all: self.all };
+        let terminal = TerminalOptions { colour: output::wants_colour(file), all: self.all };
         match self.format {
-            Format::Terminal => out.write_all(render::terminal(report, terminal).as_bytes()),
+            Format::Terminal => {
+                out.write_all(&output::fitted(file, render::terminal(report, terminal) + advice.unwrap_or_default()))
+            }
             Format::Markdown => out.write_all(render::markdown(report, markdown).as_bytes()),
             Format::Html => out.write_all(render::html(report, markdown).as_bytes()),
             Format::Sarif => wire::write_json(out, &render::sarif(report), self.pretty),

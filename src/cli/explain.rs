@@ -19,7 +19,7 @@ impl Args {
                 RULES.iter().map(|rule| format!("{:21}{:9}{}\n", rule.id, rule.level.word(), rule.summary)).collect()
             }
         };
-        output::write(None, |out| out.write_all(text.as_bytes()))?;
+        output::write(None, |out| out.write_all(&output::fitted(None, text)))?;
         Ok(ExitCode::SUCCESS)
     }
 }

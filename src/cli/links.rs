@@ -11,7 +11,7 @@ use crate::wire::inventory::Link;
 /// Declare that two names are one test
 #[derive(clap::Args)]
 #[command(after_help = "Example:
-  testdelta link 'cart.test.ts > adds' --into 'basket.test.ts > grows' --reason 'Rewritten for the new basket'")]
+  testdelta link 'a.test.ts > adds' --into 'b.test.ts > sums' --reason Rewritten")]
 pub struct LinkArgs {
     /// The test's former full name (`file > suite > title`) or id
     old: String,

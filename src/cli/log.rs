@@ -38,7 +38,7 @@ impl Common {
     pub fn print(&self, json: &impl serde::Serialize, text: &str) -> anyhow::Result<ExitCode> {
         output::write(None, |out| match self.format {
             Format::Json => wire::write_json(out, json, false),
-            Format::Terminal => out.write_all(text.as_bytes()),
+            Format::Terminal => out.write_all(&output::fitted(None, text.to_owned())),
         })?;
         Ok(ExitCode::SUCCESS)
     }

@@ -18,9 +18,11 @@ mod scan;
 
 use std::process::ExitCode;
 
+use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, Parser, Subcommand};
 
 pub use crate::memory::{count_parser_bytes, run_out};
+use crate::rules::RULES;
 
 /// Tells a reviewer what a change did to the tests
 ///
@@ -52,7 +54,10 @@ enum Command {
     Comment(comment::Args),
     Mcp(mcp::Args),
     /// Print a shell's completion script
-    #[command(after_help = "Example:\n  source <(testdelta completions bash)")]
+    #[command(after_help = "Examples:
+  source <(testdelta completions bash)
+  source <(testdelta completions zsh)
+  testdelta completions fish | source")]
     Completions {
         shell: clap_complete::Shell,
     },
@@ -90,7 +95,10 @@ pub fn main() -> ExitCode {
 
 fn completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
     let mut script = vec![];
-    clap_complete::generate(shell, &mut Cli::command(), "testdelta", &mut script);
+    let rules = PossibleValuesParser::new(RULES.iter().map(|rule| rule.id));
+    let mut command =
+        Cli::command().mut_subcommand("explain", |explain| explain.mut_arg("rule", |rule| rule.value_parser(rules)));
+    clap_complete::generate(shell, &mut command, "testdelta", &mut script);
     output::write(None, |out| out.write_all(&script))?;
     Ok(ExitCode::SUCCESS)
 }

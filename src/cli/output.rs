@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::anyhow;
 
 use crate::files;
-use crate::render::escape;
+use crate::render::{self, escape};
 
 /// Writes to `file`, whole or not at all, or else to standard output, where a closed pipe is no error.
 pub fn write(file: Option<&Path>, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
@@ -20,6 +20,14 @@ pub fn write(file: Option<&Path>, render: impl FnOnce(&mut dyn Write) -> io::Res
             }
             _ => Ok(()),
         },
+    }
+}
+
+/// Text for people, with its long lines broken when it goes to a terminal.
+pub fn fitted(file: Option<&Path>, text: String) -> Vec<u8> {
+    match terminal_size::terminal_size_of(io::stdout()).filter(|_| file.is_none()) {
+        Some((width, _)) => render::wrapped(&text, width.0.into()).into_bytes(),
+        None => text.into_bytes(),
     }
 }
 

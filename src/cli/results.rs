@@ -2,6 +2,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::output;
+use super::progress::Spinner;
 use crate::config::Policy;
 use crate::model::{Inventory, ScanOptions};
 use crate::results::Results;
@@ -49,12 +50,16 @@ impl Args {
                 "the tests have no repository in their key. Add an `origin` remote or set TESTDELTA_REPOSITORY",
             );
         }
+        let spinner = Spinner::start("Reading the tests");
         let discovery = Policy::of(&source.snapshot)?.discovery();
         source.scan(&ScanOptions { dependencies: false, discovery, ..ScanOptions::default() }, |scan| {
             let inventory = Inventory { repository, ..scan.inventory() };
             let runs = results.join(scan, &inventory.tests);
+            drop(spinner);
             output::write(self.output.as_deref(), |out| match self.format {
-                Format::Terminal => out.write_all(render::results(&inventory, &runs).as_bytes()),
+                Format::Terminal => {
+                    out.write_all(&output::fitted(self.output.as_deref(), render::results(&inventory, &runs)))
+                }
                 Format::Json => wire::write_json(out, &wire::results::Results::of(&inventory, &runs), self.pretty),
             })
         })?;

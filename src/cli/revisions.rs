@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use clap::CommandFactory;
+
 use crate::compare::{Revisions, Sides};
 use crate::snapshot::Repository;
 
@@ -32,9 +34,30 @@ impl RevisionArgs {
         let sides = revisions.resolve(&repository)?;
         Ok((repository, sides))
     }
+
+    /// What to try when the default revisions turn out to be one and the same, as in a fresh clone.
+    pub fn advice(&self, repository: &Repository, sides: &Sides) -> Option<&'static str> {
+        let is_default = self.range.is_none() && self.base.is_none() && self.head.is_none() && !self.staged;
+        let is_at_base = || repository.resolve("HEAD").ok().map(|id| id.to_string()) == sides.base_version.commit;
+        (is_default
+            && is_at_base()
+            && sides.base.changed_paths(&sides.head).is_empty()
+            && repository.resolve("HEAD~1").is_ok())
+        .then_some("\nNo file differs. `testdelta --base HEAD~1` shows what the last commit did.\n")
+    }
 }
 
-fn range(text: &str) -> Result<String, &'static str> {
-    let advice = "it is neither a command nor a range like main...HEAD. To name one revision, use --base";
-    if text.contains("..") { Ok(text.to_owned()) } else { Err(advice) }
+/// Any first word that is no command ends up here, so the error guesses what it was meant to be.
+fn range(text: &str) -> Result<String, String> {
+    if text == "." || ["/", "./", "../"].iter().any(|start| text.starts_with(start)) {
+        Err("it is a path. To name a repository, use --repo".into())
+    } else if text.contains("..") {
+        Ok(text.to_owned())
+    } else if let Some(command) =
+        super::Cli::command().get_subcommands().find(|command| strsim::osa_distance(command.get_name(), text) == 1)
+    {
+        Err(format!("it is not a command. Did you mean `testdelta {command}`?"))
+    } else {
+        Err("it is neither a command nor a range like main...HEAD. To name one revision, use --base".into())
+    }
 }

@@ -126,7 +126,7 @@ impl Args {
                         is_filtered: !filters.is_empty(),
                         colour: output::wants_colour(file),
                     });
-                    out.write_all(text.as_bytes())
+                    out.write_all(&output::fitted(file, text))
                 }
             })?;
             // Freeing the scan takes longer than writing it.

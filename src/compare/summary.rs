@@ -4,12 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::config::Fault;
 use crate::model::{
-    Change, Detail, Diagnostic, Diff, Entry, Evidence, FilePath, Kind, Listing, Matched, Message, Pair, Revision, Test,
-    Topic, counted, shown_name,
+    Change, Detail, Diagnostic, Diff, Entry, Evidence, FilePath, Inventory, Kind, Listing, Matched, Message, Pair,
+    Revision, Topic, counted,
 };
+use crate::paths;
 
 /// How many warnings of the scan are passed on.
 const WARNINGS: usize = 5;
+/// The extensions of common languages that are not read, and how their test files' names end.
+const OTHER_LANGUAGES: &[&str] =
+    &["c", "cc", "clj", "cpp", "cs", "dart", "exs", "fs", "groovy", "hs", "java", "kt", "lua", "m", "rb", "scala"];
+const TEST_ENDINGS: &[&str] = &["Spec", "Test", "Tests", "_spec", "_test", "_unittest"];
 
 pub fn changes(diff: &Diff<'_>, changed_files: &[FilePath]) -> Vec<(Topic, Listing)> {
     let mut topics: BTreeMap<Topic, Listing> = BTreeMap::new();
@@ -51,17 +56,40 @@ fn topic(change: &Change<'_>, changed_files: &[FilePath]) -> Topic {
 }
 
 fn remark(&Matched { before, after, .. }: &Matched<'_>) -> Message {
-    let name = |test: &Test| shown_name(&[&test.suite_path[..], std::slice::from_ref(&test.title)].concat());
     let former_name = match (before.suite_path == after.suite_path, before.title == after.title) {
         (true, true) => None,
         (true, false) => Some(before.title.clone()),
-        (false, _) => Some(name(before)),
+        (false, _) => Some(before.shown_name()),
     };
     match (former_name, before.file != after.file) {
         (None, false) => Message::default(),
         (None, true) => Message::new("Was in ").code(&*before.file),
         (Some(name), false) => Message::new("Was ").code(name),
         (Some(name), true) => Message::new("Was ").code(name).text(" in ").code(&*before.file),
+    }
+}
+
+/// A report on tests that no language here can read must not look clean.
+fn out_of_sight(evidence: &Evidence<'_>) -> Option<Message> {
+    let is_foreign_test = |path: &&FilePath| {
+        let (stem, extension) = paths::file_name(path).rsplit_once('.').unwrap_or_default();
+        OTHER_LANGUAGES.contains(&extension)
+            && (stem.starts_with("test_") || TEST_ENDINGS.iter().any(|ending| stem.ends_with(ending)))
+            && !evidence.head.options.discovery.ignore.iter().any(|glob| paths::glob_covers(glob, path))
+    };
+    let foreign: Vec<&str> = evidence.changed_files.iter().filter(is_foreign_test).map(|path| &**path).collect();
+    let is_bare =
+        |side: &Inventory| side.options.only_files.is_none() && side.tests.is_empty() && side.diagnostics.is_empty();
+    if !foreign.is_empty() {
+        Some(Message::new("Tests changed in a language that testdelta does not read: ").list(foreign))
+    } else {
+        (is_bare(evidence.base) && is_bare(evidence.head)).then(|| {
+            Message::new(
+                "No tests were found. testdelta reads JavaScript, TypeScript, Go, Python, PHP, Swift and Rust, and ",
+            )
+            .code("testdelta scan --explain FILE")
+            .text(" says why a file is not read")
+        })
     }
 }
 
@@ -73,6 +101,7 @@ pub fn caveats(evidence: &Evidence<'_>, repaired_policy: Option<&Fault>) -> Vec<
              runner's configuration does to other files, and which tests reach changed code",
         ));
     }
+    caveats.extend(out_of_sight(evidence));
     if let Some(fault) = repaired_policy {
         let message = Message::new("The base's policy is broken, so the defaults were used: ");
         caveats.push(message.and(Message::quoting(&fault.why)));

@@ -278,6 +278,11 @@ impl Test {
         name + &self.title
     }
 
+    /// The same, as a report writes it.
+    pub fn shown_name(&self) -> String {
+        super::shown_name(&[&self.suite_path[..], std::slice::from_ref(&self.title)].concat())
+    }
+
     pub fn place(&self) -> Place {
         Place { file: self.file.clone(), line: self.span.line_start, column: self.span.column_start }
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::escape::{SHOWN_CHARS, cut, line};
-use crate::model::{counted, number, shown_name};
+use crate::model::{counted, number};
 use crate::reach::{Affected, AffectedTest, Cause};
 
 const SHOWN_PLACES: usize = 20;
@@ -43,7 +43,7 @@ fn row(out: &mut dyn Write, AffectedTest { test, cause, chain }: &AffectedTest) 
         Cause::ReachesChange => "reaches",
         Cause::SharesFile => "same file",
     };
-    let name = shown_name(&[&test.suite_path[..], std::slice::from_ref(&test.title)].concat());
+    let name = test.shown_name();
     writeln!(out, "  {:>5}  {cause:<9}  {}", test.span.line_start, shown(&name))?;
     let Some(chain) = chain else { return Ok(()) };
     let last = if chain.is_in_base { "  (no longer reached; lines are the base's)" } else { "  (changed)" };

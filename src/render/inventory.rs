@@ -53,6 +53,7 @@ fn headline(inventory: &Inventory) -> String {
         .filter(|test| !test.runner.is_empty())
         .for_each(|t| *runners.entry(&t.runner).or_default() += 1);
     let share = |(runner, tests): (&&str, &usize)| match runners.len() {
+        1 if *runner == "unknown" => "runner unknown".to_owned(),
         1 => (*runner).to_owned(),
         _ => format!("{runner} {}", number(*tests)),
     };

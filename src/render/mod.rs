@@ -13,6 +13,7 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 pub mod words;
+mod wrap;
 
 pub use diff::diff_markdown;
 pub use html::html;
@@ -22,3 +23,4 @@ pub use markdown::{MarkdownOptions, markdown};
 pub use results::results;
 pub use sarif::sarif;
 pub use terminal::{TerminalOptions, terminal};
+pub use wrap::wrapped;

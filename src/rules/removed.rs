@@ -61,7 +61,7 @@ fn excuse(
     heirs: &Heirs<'_>,
     suites: &SuiteNames<'_>,
 ) -> Option<(&'static str, Message)> {
-    let see = |tests: &[&Test]| Message::new("See ").list(tests.iter().map(|test| test.full_name()));
+    let see = |tests: &[&Test]| Message::new("See ").list(tests.iter().map(|test| test.shown_name()));
     if let Fate::WentWith(code) = &removal.fate {
         Some(("Removed with the code under test", Message::default().code(code).text(" is gone")))
     } else if let Fate::Duplicate(twin) = removal.fate {
@@ -132,7 +132,7 @@ fn remark(test: &Test, added: &[&Test]) -> Message {
 /// An id or link cannot launder a removal.
 fn unproven<'e>(pair: &Pair<'e>) -> Option<Hit<'e>> {
     let message =
-        Message::new("Removed. This change says that it became the unlike test ").code(pair.after.full_name());
+        Message::new("Removed. This change says that it became the unlike test ").code(pair.after.shown_name());
     let message = match pair.unproven? {
         Declared::ExplicitId(id) => message.text(", by the id ").code(id),
         Declared::Link { reason } if reason.is_empty() => message.text(", by a link with no reason"),

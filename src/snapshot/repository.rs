@@ -80,6 +80,8 @@ impl Repository {
             {
                 let advice = if self.is_shallow() {
                     "This clone is shallow and may lack it: run `git fetch --unshallow`, or fetch that commit"
+                } else if self.with(|git| Ok(git.references()?.next().is_none())) == Ok(true) {
+                    "This repository has no commits yet"
                 } else {
                     "Name a branch, tag or commit that this clone has, or run `git fetch` first"
                 };

@@ -6,6 +6,7 @@ mod cases;
 mod compare;
 mod diff;
 mod docs;
+mod first_run;
 mod github;
 mod identity;
 mod input;
