@@ -74,6 +74,10 @@ fn record<T: Listed>(matcher: &mut Matcher<'_, T>, found: Vec<Favourite>, by: Ma
     }
 }
 
+fn unrivalled(title: f32, body: f32, nearness: f32) -> f32 {
+    0.5 * body + 0.35 * title + 0.15 * nearness
+}
+
 struct Judge<'m, 'a, T> {
     matcher: &'m Matcher<'a, T>,
     profiles: &'m Profiles,
@@ -109,6 +113,10 @@ impl<'m, 'a, T: Listed> Judge<'m, 'a, T> {
             let [old, new] = couple.map(|at| self.matcher.test(at).cases().is_some());
             let Likeness { title, body, .. } = self.likeness(*couple);
             *score = self.similarity(*couple);
+            if *score < SIMILAR && couple.iter().all(|at| self.around.bearings(*at).is_empty()) {
+                // Twins that were edited in step: once titles have chosen among them, they count as any pair does.
+                *score = body.map_or(0.0, |body| unrivalled(title, body, self.around.nearness(*couple)));
+            }
             let bar = &BARS[self.distance(*couple)];
             let is_ahead = *lead >= if old == new { bar.lead } else { LEAD_OVER_ROWS };
             let is_alike = body.is_none_or(|body| body >= bar.like_body) && title + body.unwrap_or(0.0) >= IN_COMMON;
@@ -124,7 +132,7 @@ impl<'m, 'a, T: Listed> Judge<'m, 'a, T> {
         match body {
             // A body that several have cannot say which of them this is.
             Some(body) if has_twin => 0.3 * body + 0.55 * title,
-            Some(body) => 0.5 * body + 0.35 * title + 0.15 * nearness,
+            Some(body) => unrivalled(title, body, nearness),
             None if distance < 2 && self.lack_bodies(couple) => 0.6 * title + 0.1 * nearness,
             None => 0.0,
         }

@@ -18,8 +18,9 @@ pub enum Landmark {
 pub type Bearing = (Landmark, usize);
 
 pub struct Surroundings {
-    /// None for a test with an unpaired twin, since position never decides between identical bodies.
     bearings: FxHashMap<At, Vec<Bearing>>,
+    /// The unpaired tests whose body another of their side has too.
+    twins: FxHashSet<At>,
     homes: FxHashSet<Couple>,
     suites: FxHashSet<[u64; 2]>,
 }
@@ -38,29 +39,33 @@ impl Surroundings {
             take_bearings(matcher, tests.iter().copied(), &mut bearings);
             take_bearings(matcher, tests.iter().copied().rev(), &mut bearings);
         }
-        let mut first_with_body = FxHashMap::default();
+        let (mut first_with_body, mut twins) = (FxHashMap::default(), FxHashSet::default());
         for at in open {
             let entry = &matcher.entries[at];
             if let Some(twin) = telling_body(entry).and_then(|body| first_with_body.insert((entry.side, body), at)) {
-                bearings.remove(&twin);
-                bearings.remove(&at);
+                twins.extend([twin, at]);
             }
         }
         Self {
             bearings,
+            twins,
             homes: couples().map(|couple| couple.map(|at| matcher.entries[at].home)).collect(),
             suites: couples().map(|couple| couple.map(|at| suite(matcher, at))).collect(),
         }
     }
 
-    /// Looking back, then looking ahead.
+    /// Looking back, then looking ahead. A twin has none, since position never decides between identical bodies.
     pub fn bearings(&self, at: At) -> &[Bearing] {
+        if self.twins.contains(&at) { &[] } else { self.position(at) }
+    }
+
+    fn position(&self, at: At) -> &[Bearing] {
         self.bearings.get(&at).map_or(&[], Vec::as_slice)
     }
 
     /// From 0 to 1, where one test stands just where the other stood.
     pub fn nearness(&self, [old, new]: Couple) -> f32 {
-        let shared = self.bearings(old).iter().zip(self.bearings(new)).filter(|(old, new)| old.0 == new.0);
+        let shared = self.position(old).iter().zip(self.position(new)).filter(|(old, new)| old.0 == new.0);
         shared.map(|(old, new)| 0.5 / (1 + old.1.abs_diff(new.1)) as f32).sum()
     }
 

@@ -134,7 +134,12 @@ fn removals<'a>(scene: Scene<'a>, diff: &'a Diff<'a>) -> Vec<Removal<'a>> {
         let Change::Removed { before: test, uncollected } = *change else { return None };
         let fate = uncollected.map_or(Fate::Deleted, |index| {
             let left = &scene.head.inventory.uncollected[index];
-            Fate::NotCollected { place: left.test.place(), reason: left.reason.clone(), cause: left.cause.clone() }
+            Fate::NotCollected {
+                place: left.test.place(),
+                reason: left.reason.clone(),
+                cause: left.cause.clone(),
+                is_doubtful: false,
+            }
         });
         let deleted_path = deleted_path(scene.head.snapshot(), &test.file);
         Some(Removal { test, detail: scene.base.detail(test), deleted_path, fate })

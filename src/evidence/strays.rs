@@ -39,7 +39,10 @@ pub fn explain<'a>(scene: Scene<'a>, open: &mut [&mut Removal<'a>]) {
             found.or_else(|| by_name.get(&(&test.suite_path, &test.title))).or_else(|| by_body.get(&body(test)?));
         if let Some((selection, stray)) = found {
             let (reason, cause) = (selection.reason.to_string(), selection.config.clone());
-            removal.fate = Fate::NotCollected { place: stray.place(), reason, cause };
+            let former =
+                scene.base.snapshot().file(&test.file).filter(|_| stray.file == test.file && selection.is_presumed);
+            let is_doubtful = former.is_some_and(|file| scene.base.scan.select(file).is_presumed);
+            removal.fate = Fate::NotCollected { place: stray.place(), reason, cause, is_doubtful };
         }
     }
 }

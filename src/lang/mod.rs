@@ -96,15 +96,21 @@ pub struct Selection {
     pub reason: Cow<'static, str>,
     /// The line of configuration that decided it.
     pub config: Option<Place>,
+    /// No pattern names the file: its name looks like a test's, or nothing that was read takes it.
+    pub is_presumed: bool,
 }
 
 impl Selection {
     pub fn by(runner: &str, reason: impl Into<Cow<'static, str>>) -> Self {
-        Self { runner: Some(runner.into()), reason: reason.into(), config: None }
+        Self { runner: Some(runner.into()), reason: reason.into(), config: None, is_presumed: false }
     }
 
     pub fn none(reason: impl Into<Cow<'static, str>>) -> Self {
-        Self { runner: None, reason: reason.into(), config: None }
+        Self { runner: None, reason: reason.into(), config: None, is_presumed: false }
+    }
+
+    pub fn presumed_if(self, is_presumed: bool) -> Self {
+        Self { is_presumed, ..self }
     }
 
     pub fn because_of(self, config: Option<Place>) -> Self {

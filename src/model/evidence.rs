@@ -61,6 +61,8 @@ pub enum Fate<'a> {
         place: Place,
         reason: String,
         cause: Option<Place>,
+        /// Only its folder said that it ever ran.
+        is_doubtful: bool,
     },
 }
 

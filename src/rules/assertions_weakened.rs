@@ -1,6 +1,7 @@
 use std::cell::LazyCell;
 
 use super::checks::{Edit, Fate, Moves, Outcome, edits};
+use super::rows::NewRows;
 use super::{Hit, Rule};
 use crate::model::{Defect, Evidence, Level, Message, Premise};
 
@@ -14,9 +15,11 @@ pub static RULE: Rule = Rule {
 
 fn check<'e>(evidence: &'e Evidence<'e>) -> Vec<Hit<'e>> {
     let moves = LazyCell::new(|| Moves::of(evidence));
+    let rows = LazyCell::new(|| NewRows::of(evidence));
     let hit = |edit: &Edit<'e>| {
         let mut weakened = edit.with_fate(|fate| !matches!(fate, Fate::Flipped | Fate::Changed));
         weakened.retain(|outcome| !moves.has(outcome, edit.before, edit.after));
+        weakened.retain(|outcome| outcome.fate != Fate::Dropped || rows.host_of(&outcome.old.claim).is_none());
         edit.hit(&weakened, describe)
     };
     edits(evidence).iter().filter(|edit| !edit.is_left_bare()).filter_map(hit).collect()

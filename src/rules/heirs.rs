@@ -1,11 +1,17 @@
 //! The new and edited tests that carry on the work of a removed one.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::rows::{common_words, tables, words_in};
-use crate::model::{Assertion, Detail, Evidence, Purpose, Removal, Test, Words, share, word_overlap, word_set};
+use super::checks::loses_nothing;
+use super::mentions::Mentions;
+use super::rows::{NewRows, common_words, tables, words_in};
+use crate::model::{
+    Assertion, Detail, Evidence, Hash, Purpose, Removal, Test, Value, Words, share, word_overlap, word_set, words_of,
+};
 
 /// How many of the tests that gained one assertion, or of a file's new loops, are looked at.
 const CANDIDATES: usize = 16;
@@ -18,17 +24,56 @@ struct Heir<'e> {
     test: &'e Test,
     detail: &'e Detail,
     words: Words<'e>,
+    gained: Vec<&'e Assertion>,
+    mentions: OnceCell<Mentions<'e>>,
 }
 
 #[derive(Default)]
 pub struct Heirs<'e> {
     all: Vec<Heir<'e>>,
-    /// By file or package and the assertion's text.
-    by_gained: FxHashMap<(&'e str, &'e str), Vec<usize>>,
+    /// By each of the `keys` of an assertion that they gained.
+    by_gained: FxHashMap<u64, Vec<usize>>,
+    /// By file or package and name, the tests that gained a helper's assertions.
+    by_helper: FxHashMap<(&'e str, &'e str), Vec<usize>>,
+    /// The edited tests, by their id in the base.
+    by_former_id: FxHashMap<Hash, usize>,
     /// By file or package, the tests that are newly declared for cases that cannot be read.
     loops: FxHashMap<&'e str, Vec<usize>>,
     /// By file or package and word, the new tests that have it.
     by_word: FxHashMap<(&'e str, &'e str), Vec<usize>>,
+}
+
+impl<'e> Heir<'e> {
+    fn new(test: &'e Test, detail: &'e Detail, former: Option<&Detail>) -> Self {
+        // An assertion that leaves a subtest for its parent is new to the parent.
+        let placed = |assertion: &Assertion| (gist(assertion), assertion.purpose == Purpose::Subtest);
+        let had: FxHashSet<_> = former.into_iter().flat_map(checks).map(placed).collect();
+        let gained = checks(detail).filter(|assertion| !had.contains(&placed(assertion))).collect();
+        Self { test, detail, words: words_in(test, detail), gained, mentions: OnceCell::new() }
+    }
+
+    fn mentions(&self) -> &Mentions<'e> {
+        self.mentions.get_or_init(|| Mentions::in_test(self.detail))
+    }
+
+    fn has_word(&self, word: &str) -> bool {
+        self.words.contains(word) || self.mentions().has(word)
+    }
+
+    fn has_value(&self, literal: &String) -> bool {
+        let is_resolved = || {
+            words_of(literal).next().is_some() && words_of(literal).all(|word| self.mentions().values.contains(word))
+        };
+        self.detail.literals.binary_search(literal).is_ok() || is_resolved()
+    }
+
+    /// Whether those of its new assertions that are `at_hand` would be no weakening, as an edit of `removal`.
+    fn asks_as_much(&self, removal: &Removal<'_>, at_hand: impl Fn(&Assertion) -> bool) -> bool {
+        let assertions: Vec<_> = self.gained.iter().copied().filter(|new| at_hand(new)).cloned().collect();
+        !assertions.is_empty()
+            && self.test.off_when().implies(&removal.test.off_when())
+            && loses_nothing(&removal.detail, &Detail { assertions, ..self.detail.clone() })
+    }
 }
 
 impl<'e> Heirs<'e> {
@@ -39,44 +84,71 @@ impl<'e> Heirs<'e> {
         let mut heirs = Self::default();
         for (test, detail, former) in added.chain(edited).filter(|(test, ..)| test.can_run()) {
             let (container, index) = (&**test.container(), heirs.all.len());
-            let had: FxHashSet<_> = former.iter().flat_map(|(_, detail)| checks(detail)).map(|old| &old.text).collect();
-            for gained in checks(detail).filter(|assertion| !had.contains(&assertion.text)) {
-                heirs.by_gained.entry((container, &gained.text)).or_default().push(index);
+            let heir = Heir::new(test, detail, former.map(|(_, detail)| detail));
+            for key in heir.gained.iter().flat_map(|gained| keys(test, gained)).collect::<FxHashSet<_>>() {
+                heirs.by_gained.entry(key).or_default().push(index);
             }
+            for helper in heir.gained.iter().filter_map(|gained| gained.helper.as_deref()).collect::<FxHashSet<_>>() {
+                heirs.by_helper.entry((container, helper)).or_default().push(index);
+            }
+            heirs.by_former_id.extend(former.map(|(before, _)| (before.id, index)));
             if test.cases.are_unread() && former.is_none_or(|(before, _)| !before.cases.are_unread()) {
                 heirs.loops.entry(container).or_default().push(index);
             }
-            let words = words_in(test, detail);
-            for word in words.iter().copied().filter(|_| former.is_none()) {
+            for word in heir.words.iter().copied().filter(|_| former.is_none()) {
                 heirs.by_word.entry((container, word)).or_default().push(index);
             }
-            heirs.all.push(Heir { test, detail, words });
+            heirs.all.push(heir);
         }
         heirs
     }
 
     /// The tests that between them have every assertion and value of a test that was split or merged.
-    pub fn of_parts(&self, Removal { test, detail, .. }: &Removal<'_>) -> Option<Vec<&'e Test>> {
-        if test.cases.is_parameterized || test.cases.is_in_loop || detail.is_partial {
-            return None;
-        }
+    pub fn of_parts(&self, removal: &Removal<'_>, rows: &NewRows<'e>) -> Option<Vec<&'e Test>> {
+        let Removal { test, detail, .. } = plain(removal)?;
         let words = words_in(test, detail);
         let nearest = |assertion: &Assertion| {
-            let gainers = self.by_gained.get(&(&**test.container(), &*assertion.text))?.iter().take(CANDIDATES);
+            let gainers = keys(test, assertion).iter().find_map(|key| self.by_gained.get(key))?.iter().take(CANDIDATES);
             let likeness = |index: &usize| word_overlap(&words, &self.all[*index].words);
             gainers.copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
         };
-        let mut chosen: Vec<usize> = checks(detail).filter_map(nearest).collect();
-        chosen.sort_unstable();
-        chosen.dedup();
+        let chosen: BTreeSet<usize> = checks(detail).filter_map(nearest).collect();
         let heirs = || chosen.iter().map(|index| &self.all[*index]);
-        let texts: FxHashSet<_> = heirs().flat_map(|heir| checks(heir.detail)).map(|kept| &kept.text).collect();
-        let values: FxHashSet<_> = heirs().flat_map(|heir| &heir.detail.literals).collect();
-        let is_whole = checks(detail).all(|assertion| texts.contains(&assertion.text))
-            && detail.literals.iter().all(|value| values.contains(value))
-            && share(&names(detail), |name| heirs().any(|heir| heir.words.contains(name))) >= NAMES_KEPT;
-        let runs_as_widely = heirs().all(|heir| heir.test.off_when().implies(&test.off_when()));
-        (is_whole && runs_as_widely).then(|| heirs().map(|heir| heir.test).collect())
+        let kept: FxHashSet<_> =
+            heirs().flat_map(|heir| checks(heir.detail).flat_map(|it| keys(heir.test, it))).collect();
+        let rest = checks(detail).filter(|assertion| !keys(test, assertion).iter().any(|key| kept.contains(key)));
+        let mut hosts: Vec<_> = rest.map(|assertion| rows.host_of(&assertion.claim)).collect::<Option<_>>()?;
+        hosts.sort_by_key(|host| host.test.place());
+        hosts.dedup_by_key(|host| host.test.id);
+        let is_in_a_table = |text: &str| hosts.iter().any(|host| words_of(text).all(|word| host.has_word(word)));
+        let has_name = |name: &str| heirs().any(|heir| heir.has_word(name)) || is_in_a_table(name);
+        let is_whole =
+            detail.literals.iter().all(|value| heirs().any(|heir| heir.has_value(value)) || is_in_a_table(value))
+                && share(&names(detail), has_name) >= if hosts.is_empty() { NAMES_KEPT } else { NAMES_KEPT / 2.0 };
+        let tables = hosts.iter().map(|host| host.test).filter(|host| heirs().all(|heir| heir.test.id != host.id));
+        let parts: Vec<_> = heirs().map(|heir| heir.test).chain(tables).collect();
+        // A test that only became rows has to find a row of its own.
+        (is_whole && !chosen.is_empty() && parts.iter().all(|part| part.off_when().implies(&test.off_when())))
+            .then_some(parts)
+    }
+
+    /// The parent that now does the work of its removed subtest itself.
+    pub fn parent_of(&self, removal: &Removal<'_>) -> Option<&'e Test> {
+        let parent = &self.all[*self.by_former_id.get(&plain(removal)?.test.parent_id?)?];
+        let has_values = removal.detail.literals.iter().all(|value| parent.has_value(value));
+        (has_values && parent.asks_as_much(removal, |new| new.purpose != Purpose::Subtest)).then_some(parent.test)
+    }
+
+    /// The tests that call the function of a removed test, which is now their helper.
+    pub fn callers_of(&self, removal: &Removal<'_>) -> Option<Vec<&'e Test>> {
+        let test = plain(removal)?.test;
+        let callers = self.by_helper.get(&(&**test.container(), &*test.title))?;
+        let callers = callers.iter().take(CANDIDATES).map(|index| &self.all[*index]);
+        let is_in_it = |new: &Assertion| new.helper.as_ref() == Some(&test.title);
+        callers
+            .clone()
+            .any(|heir| heir.asks_as_much(removal, is_in_it))
+            .then(|| callers.map(|heir| heir.test).collect())
     }
 
     /// The new test for each row of a removed test's table, when every row has one.
@@ -116,4 +188,21 @@ fn checks(detail: &Detail) -> impl Iterator<Item = &Assertion> {
 
 fn names(detail: &Detail) -> Words<'_> {
     word_set(detail.names.iter().map(String::as_str))
+}
+
+/// A test with one case, of which everything was read.
+fn plain<'r, 'e>(removal: &'r Removal<'e>) -> Option<&'r Removal<'e>> {
+    let Removal { test, detail, .. } = removal;
+    (!test.cases.is_parameterized && !test.cases.is_in_loop && !detail.is_partial).then_some(removal)
+}
+
+/// What an assertion says, whatever its variables are called.
+fn gist(Assertion { claim, .. }: &Assertion) -> u64 {
+    let expected: Vec<_> = claim.expected.iter().map(Value::id).collect();
+    FxBuildHasher.hash_one((claim.subject.id(), &claim.check, expected, claim.is_negated))
+}
+
+/// An assertion is known anywhere by what it says, and in its own file or package by its text too.
+fn keys(test: &Test, assertion: &Assertion) -> [u64; 2] {
+    [gist(assertion), FxBuildHasher.hash_one((test.container(), &assertion.text))]
 }

@@ -13,6 +13,7 @@ mod focused;
 mod guards;
 mod heirs;
 mod hit;
+mod mentions;
 mod never_ran;
 mod not_collected;
 mod policy_changed;

@@ -11,8 +11,12 @@ pub static RULE: Rule = Rule {
 
 fn check<'e>(evidence: &'e Evidence<'e>) -> Vec<Hit<'e>> {
     let hit = |removal: &Removal<'e>| {
-        let Fate::NotCollected { place, reason, cause } = &removal.fate else { return None };
+        let Fate::NotCollected { place, reason, cause, is_doubtful } = &removal.fate else { return None };
         let hit = Hit::on_former(removal.test, Message::new("Not collected: ").and(Message::quoting(reason)));
+        let hit = match is_doubtful {
+            true => hit.level(Some(Level::Note)).remark(Message::new("It may never have run")),
+            false => hit,
+        };
         let has_moved = place.file != removal.test.file;
         let hit = if has_moved { hit.remark(Message::new("Now in ").code(&*place.file)) } else { hit };
         Some(match cause {

@@ -55,10 +55,10 @@ fn check<'e>(evidence: &'e Evidence<'e>) -> Vec<Hit<'e>> {
 }
 
 /// Why a removal is only a note, and where to look.
-fn excuse(
+fn excuse<'e>(
     removal: &Removal<'_>,
-    rows: &mut NewRows<'_>,
-    heirs: &Heirs<'_>,
+    rows: &mut NewRows<'e>,
+    heirs: &Heirs<'e>,
     suites: &SuiteNames<'_>,
 ) -> Option<(&'static str, Message)> {
     let see = |tests: &[&Test]| Message::new("See ").list(tests.iter().map(|test| test.shown_name()));
@@ -72,8 +72,12 @@ fn excuse(
         Some(("Folded into a table", see(&[host])))
     } else if let Some(tests) = heirs.of_rows(removal) {
         Some(("Unrolled into a test for each row", see(&tests)))
-    } else if let Some(parts) = heirs.of_parts(removal) {
+    } else if let Some(parts) = heirs.of_parts(removal, rows) {
         Some(("Split or merged, with every assertion kept", see(&parts)))
+    } else if let Some(parent) = heirs.parent_of(removal) {
+        Some(("Merged into its parent", see(&[parent])))
+    } else if let Some(callers) = heirs.callers_of(removal) {
+        Some(("Now a helper of other tests", see(&callers)))
     } else {
         is_placeholder(removal.test).then(|| ("Removed, but it was only a placeholder", Message::default()))
     }

@@ -1,8 +1,11 @@
 //! The rows that a change adds to tables, which may be where a lost test or row went.
 
+use std::cell::OnceCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Detail, Evidence, Removal, Table, Test, Words, share, word_set};
+use super::mentions::Mentions;
+use crate::model::{Claim, Detail, Evidence, Removal, Table, Test, Words, share, word_set};
 
 /// How many of the rows that have a word are looked at.
 const ROWS_PER_WORD: usize = 32;
@@ -45,17 +48,30 @@ pub struct NewRows<'e> {
 }
 
 /// A test that gained rows.
-struct Host<'e> {
-    test: &'e Test,
+pub struct Host<'e> {
+    pub test: &'e Test,
     body: Words<'e>,
     in_rows: Words<'e>,
+    detail: &'e Detail,
+    mentions: OnceCell<Mentions<'e>>,
 }
 
 struct Row<'e> {
     host: usize,
     text: &'e str,
     words: Words<'e>,
-    is_taken: bool,
+    /// How many more removed tests it can stand for: one for each case that it is part of.
+    room: u64,
+}
+
+impl Host<'_> {
+    pub fn has_word(&self, word: &str) -> bool {
+        self.in_rows.contains(word) || self.has_in_code(word)
+    }
+
+    fn has_in_code(&self, word: &str) -> bool {
+        self.body.contains(word) || self.mentions.get_or_init(|| Mentions::in_test(self.detail)).has(word)
+    }
 }
 
 impl<'e> NewRows<'e> {
@@ -81,16 +97,18 @@ impl<'e> NewRows<'e> {
         }
         let old: FxHashSet<_> = old.iter().flat_map(|table| &table.rows).collect();
         let mut in_rows = Words::default();
-        for text in now.iter().flat_map(|table| &table.rows).filter(|row| !old.contains(row)) {
+        let room = |table: &Table| (test.cases.count.unwrap_or(0) / table.rows.len() as u64).max(1);
+        let rows = now.iter().flat_map(|table| table.rows.iter().map(move |row| (row, room(table))));
+        for (text, room) in rows.filter(|(row, _)| !old.contains(row)) {
             let words = word_set([&**text]);
             for word in &words {
                 self.by_word.entry(word).or_default().push(self.rows.len());
             }
             in_rows.extend(&words);
             self.texts.insert(text);
-            self.rows.push(Row { host: self.hosts.len(), text, words, is_taken: false });
+            self.rows.push(Row { host: self.hosts.len(), text, words, room });
         }
-        self.hosts.push(Host { test, body: words_in(test, detail), in_rows });
+        self.hosts.push(Host { test, body: words_in(test, detail), in_rows, detail, mentions: OnceCell::new() });
     }
 
     /// Whether a table gained this row, or one with most of its `words` that is not among `own_table`.
@@ -100,12 +118,27 @@ impl<'e> NewRows<'e> {
         self.texts.contains(row) || words.len() >= EDITED_ROW_WORDS && others.any(is_like)
     }
 
+    /// The test that has all that an assertion was about, between its code and one of its new rows.
+    pub fn host_of(&self, claim: &Claim) -> Option<&Host<'e>> {
+        let said = Mentions::in_claim(claim);
+        let words: Words<'_> = said.words().collect();
+        let fits = |index: &usize| {
+            let row = &self.rows[*index];
+            let host = &self.hosts[row.host];
+            let is_kept = |word: &str| row.words.contains(word) || host.has_in_code(word);
+            let is_its_row = words.iter().any(|word| row.words.contains(word) && !host.has_in_code(word))
+                || row.words.is_subset(&words);
+            is_its_row && said.values.iter().all(|word| is_kept(word)) && share(&said.names, is_kept) >= VALUES_KEPT
+        };
+        self.sharing(&words).filter(fits).min().map(|index| &self.hosts[self.rows[index].host])
+    }
+
     fn sharing(&self, words: &Words<'_>) -> impl Iterator<Item = usize> + use<> {
         let lists = words.iter().filter_map(|word| self.by_word.get(word));
         lists.flat_map(|rows| rows.iter().take(ROWS_PER_WORD)).copied().collect::<FxHashSet<_>>().into_iter()
     }
 
-    /// The test whose new rows stand for a removed test. A row stands for one test only.
+    /// The test whose new rows stand for a removed test.
     pub fn take_for(&mut self, removal: &Removal<'_>) -> Option<&'e Test> {
         let Removal { test, detail, .. } = removal;
         let own_rows = || test.cases.tables.iter().flat_map(|table| &table.rows);
@@ -113,7 +146,7 @@ impl<'e> NewRows<'e> {
         let (names, title) = (word_set(detail.names.iter().map(String::as_str)), word_set([&*test.title]));
         let all: Words<'_> = values.iter().chain(&names).chain(&title).copied().collect();
         let fit = |index: usize| {
-            let row = Some(&self.rows[index]).filter(|row| !row.is_taken)?;
+            let row = Some(&self.rows[index]).filter(|row| row.room > 0)?;
             let host = &self.hosts[row.host];
             let is_kept = |word: &str| host.body.contains(word) || host.in_rows.contains(word);
             let is_in_row = |word: &str| row.words.contains(word);
@@ -129,7 +162,7 @@ impl<'e> NewRows<'e> {
         };
         let best = self.sharing(&all).filter_map(fit).max_by(|a, b| a.partial_cmp(b).expect("shares are numbers"));
         let row = &mut self.rows[best?.2];
-        row.is_taken = true;
+        row.room -= 1;
         Some(self.hosts[row.host].test)
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::calls::says_it_checks;
 use super::constants::settle;
+use super::record::FAILED;
 use super::walker::{Flow, Walker};
 use super::{Catch, Code, Pattern, callee_and_arguments};
 use crate::model::{Check, Claim, Defect, Premise, Purpose, Shape, Table, Value};
@@ -66,7 +67,16 @@ impl<'t> Walker<'_, 't> {
         let pending = self.pending.len();
         let value = self.evaluate(result, false);
         self.frame.promised.extend(self.pending.drain(pending.min(self.pending.len())..));
-        self.frame.results.push(value);
+        // A helper that fails the test and goes on must still return something.
+        let has_failed = self.detail.assertions.last().is_some_and(|last| {
+            last.claim.check == Check::Fails
+                && last.conditions.last().is_some_and(|arm| Some(arm) == self.premises.last())
+        });
+        self.frame.results.push(if has_failed && value.is_scalar() {
+            Value::operation(FAILED, [value])
+        } else {
+            value
+        });
         self.stop(Flow::Returned)
     }
 

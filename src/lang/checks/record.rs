@@ -10,6 +10,8 @@ use crate::syntax::Node;
 
 /// How far back an assertion may stand and still make the `if` around later ones a formality.
 const RECENT_ASSERTIONS: usize = 8;
+/// The operation around what a helper returns once it has failed the test.
+pub(super) const FAILED: &str = "failed";
 
 impl<'t> Walker<'_, 't> {
     pub(super) fn record_reading(&mut self, reading: Reading, at: Node<'t>, is_used: bool) {
@@ -113,6 +115,11 @@ impl<'t> Walker<'_, 't> {
                     && (said.check == claim.check || matches!(claim.check, Check::Truthy | Check::Present))
             })
         };
-        claims.iter().any(is_settled)
+        let tells_of_failure = |claim: &Claim| {
+            let results = claim.subject.operands("either").unwrap_or_default();
+            matches!(claim.check, Check::Truthy | Check::Present)
+                && results.iter().any(|result| result.operands(FAILED).is_some())
+        };
+        claims.iter().any(|claim| is_settled(claim) || tells_of_failure(claim))
     }
 }

@@ -1,6 +1,7 @@
 //! What the rules about assertions share: the fate of each assertion of a changed test.
 
 mod arms;
+mod former_skips;
 mod moves;
 mod pairing;
 mod ranking;
@@ -48,10 +49,16 @@ pub use moves::Moves;
 pub fn edits<'e>(evidence: &'e Evidence<'e>) -> Vec<Edit<'e>> {
     let edit = |(pair, before, after): (&'e Pair<'e>, &'e Detail, &'e Detail)| {
         let is_table = |test: &crate::model::Test| test.cases.is_parameterized || test.cases.is_in_loop;
-        let outcomes = pairing::outcomes(before, after, is_table(pair.after) && !is_table(pair.before));
+        let mut outcomes = pairing::outcomes(before, after, is_table(pair.after) && !is_table(pair.before));
+        outcomes.retain(|outcome| !former_skips::explain(outcome, pair.before));
         (!outcomes.is_empty()).then_some(Edit { pair, before, after, outcomes })
     };
     evidence.detailed().collect::<Vec<_>>().into_par_iter().filter_map(edit).collect()
+}
+
+/// Whether `after` asks all that `before` did, if perhaps with other values.
+pub fn loses_nothing(before: &Detail, after: &Detail) -> bool {
+    !after.is_partial && pairing::outcomes(before, after, false).iter().all(|outcome| outcome.fate == Fate::Changed)
 }
 
 impl<'e> Edit<'e> {

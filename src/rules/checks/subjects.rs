@@ -18,6 +18,11 @@ pub fn is_built_from(value: &Value, source: &Value) -> bool {
     !source.is_scalar() && value.descendants().skip(1).any(|part| is_same(part, source))
 }
 
+/// Whether `value` is computed from a caught error.
+pub fn is_about_an_error(value: &Value) -> bool {
+    value.descendants().any(|part| part.operands("thrown").is_some())
+}
+
 /// Whether both are calls that are given the same arguments.
 pub fn have_same_input(a: &Value, b: &Value) -> bool {
     matches!((a.shape(), b.shape()), (Shape::Call(_, a), Shape::Call(_, b)) if !a.is_empty() && a == b)

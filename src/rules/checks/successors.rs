@@ -61,7 +61,7 @@ impl<'d> Pairing<'d> {
         let stands_in = |(new, is_taken): &&(Loose<'d>, bool)| {
             let (found, said) = (new.assertion, &new.assertion.claim);
             let runs_often = self.runs_more_often(lost, found);
-            let is_about_error = claim.subject.descendants().any(|part| part.operands("thrown").is_some());
+            let is_about_error = is_about_an_error(&claim.subject);
             let is_related = || have_something_in_common(claim, said);
             if !found.may_fail() || said.check == Check::Plan && claim.check != Check::Throws {
                 false

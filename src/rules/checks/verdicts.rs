@@ -3,7 +3,7 @@
 use super::Fate;
 use super::pairing::Pairing;
 use super::ranking::{Rank, finds_something, is_existence, is_length};
-use super::subjects::{is_built_from, is_part, parts_of};
+use super::subjects::{is_about_an_error, is_built_from, is_part, parts_of};
 use crate::model::{Assertion, Check, Claim, Defect, Premise, Purpose, Shape, Strength, Value};
 
 impl Pairing<'_> {
@@ -42,6 +42,7 @@ impl Pairing<'_> {
             |branch, holds: bool| self.checked_arms.get_or_init(checked_arms).contains(&(branch, !holds));
         let one_sided = new.conditions.iter().filter(|premise| !has_other_branch(premise.branch, premise.holds));
         let one_sided = one_sided.filter(|premise| !only_skips_a_pass(premise, &new.claim));
+        let one_sided = one_sided.filter(|premise| !new.conditions.iter().any(|other| follows(premise, other)));
         !is_shared && one_sided.count() > old.conditions.len()
     }
 
@@ -68,6 +69,27 @@ impl Pairing<'_> {
         old.purpose == Purpose::Setup && self.before.assertions.iter().any(is_other_check)
     }
 
+    /// Whether the test made the same check twice, with nothing in between that could change its result.
+    fn is_a_repeat(&self, old: &Assertion) -> bool {
+        let steps = &self.before.steps;
+        let source = old.step.checked_sub(1).and_then(|last| steps.get(last));
+        let source = source.filter(|step| step.receiver().is_some() && is_part(&old.claim.subject, step));
+        let is_undisturbed = |twin: &Assertion| {
+            let between = steps.get(twin.step.min(old.step)..twin.step.max(old.step)).into_iter().flatten();
+            let mut between = between.filter(|step| !is_about_an_error(step));
+            between.all(|step| source.is_some_and(|source| source.receiver() == step.receiver()))
+        };
+        // A call that is made twice may be there to try a cache.
+        !matches!(old.claim.subject.shape(), Shape::Call(..))
+            && self.kept.iter().map(|(twin, _)| twin).any(|twin| {
+                twin.claim == old.claim
+                    && twin.text == old.text
+                    && twin.may_fail()
+                    && twin.conditions == old.conditions
+                    && is_undisturbed(twin)
+            })
+    }
+
     /// Whether nothing is lost with an assertion, or nothing that was there to be checked.
     pub(super) fn goes_quietly(&self, old: &Assertion) -> bool {
         let (claim, after) = (&old.claim, self.after);
@@ -76,6 +98,7 @@ impl Pairing<'_> {
             ["e", "err", "error"].iter().any(|name| Value::name(*name).spelling() == claim.subject.spelling());
         match (old.purpose, &claim.check) {
             (Purpose::Incidental, _) => true,
+            _ if is_about_constants(claim) || self.is_a_repeat(old) => true,
             (Purpose::Setup, _) if self.is_preparation(old) => {
                 let is_still_called = old.helper.as_ref().is_some_and(|name| after.names.binary_search(name).is_ok());
                 !is_still_called || after.assertions.iter().any(|new| new.text == old.text)
@@ -98,6 +121,17 @@ impl Pairing<'_> {
             _ => claim.subject.operands("thrown").is_some() || is_error && !is_still_run(),
         }
     }
+}
+
+/// `n > 1`, where `n` is 5.
+fn is_about_constants(claim: &Claim) -> bool {
+    matches!(claim.check, Check::Above | Check::AtLeast | Check::Below | Check::AtMost)
+        && claim.expected.iter().chain([&claim.subject]).all(|value| value.as_number().is_some())
+}
+
+/// `a || b` holds wherever `a` does.
+fn follows(premise: &Premise, other: &Premise) -> bool {
+    premise.holds && other.holds && premise.value.operands("||").is_some_and(|either| either.contains(&other.value))
 }
 
 /// Whether `premise` says that two things differ, and `claim` only compares their pieces to show where.

@@ -111,6 +111,7 @@ impl Configuration {
                 }
                 Verdict::Included(None) => {
                     return Selection::by(name, "its name or folder is a test file's")
+                        .presumed_if(collector.standing == Standing::Implied && !has_test_name(path))
                         .because_of(collector.place.clone());
                 }
                 Verdict::Included(Some(pattern)) => {
@@ -134,7 +135,7 @@ impl Configuration {
                 Some(collector) => {
                     let place =
                         collector.include.iter().find_map(|pattern| pattern.place.clone()).or(collector.place.clone());
-                    Selection::none("it matches no pattern of the runner's").because_of(place)
+                    Selection::none("it matches no pattern of the runner's").presumed_if(true).because_of(place)
                 }
                 None => Selection::none("its name and folder are not a test file's"),
             }
