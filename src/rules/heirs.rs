@@ -1,7 +1,7 @@
 //! The new and edited tests that carry on the work of a removed one.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -10,7 +10,8 @@ use super::checks::loses_nothing;
 use super::mentions::Mentions;
 use super::rows::{NewRows, common_words, tables, words_in};
 use crate::model::{
-    Assertion, Detail, Evidence, Hash, Purpose, Removal, Test, Value, Words, share, word_overlap, word_set, words_of,
+    Assertion, Check, Detail, Evidence, Hash, Purpose, Removal, Test, Value, Words, share, word_overlap, word_set,
+    words_of,
 };
 
 /// How many of the tests that gained one assertion, or of a file's new loops, are looked at.
@@ -61,16 +62,18 @@ impl<'e> Heir<'e> {
     }
 
     fn has_value(&self, literal: &String) -> bool {
-        let is_resolved = || {
-            words_of(literal).next().is_some() && words_of(literal).all(|word| self.mentions().values.contains(word))
-        };
-        self.detail.literals.binary_search(literal).is_ok() || is_resolved()
+        self.detail.literals.binary_search(literal).is_ok() || self.mentions().literals.contains(&**literal)
     }
 
     /// Whether those of its new assertions that are `at_hand` would be no weakening, as an edit of `removal`.
     fn asks_as_much(&self, removal: &Removal<'_>, at_hand: impl Fn(&Assertion) -> bool) -> bool {
         let assertions: Vec<_> = self.gained.iter().copied().filter(|new| at_hand(new)).cloned().collect();
+        // Ranking lets one check stand for several, which takes a match of the two tests to justify.
+        let count = |all: &[Assertion]| {
+            all.iter().filter(|it| it.purpose == Purpose::Deliberate && it.claim.check != Check::Plan).count()
+        };
         !assertions.is_empty()
+            && count(&assertions) >= count(&removal.detail.assertions)
             && self.test.off_when().implies(&removal.test.off_when())
             && loses_nothing(&removal.detail, &Detail { assertions, ..self.detail.clone() })
     }
@@ -106,6 +109,34 @@ impl<'e> Heirs<'e> {
     /// The tests that between them have every assertion and value of a test that was split or merged.
     pub fn of_parts(&self, removal: &Removal<'_>, rows: &NewRows<'e>) -> Option<Vec<&'e Test>> {
         let Removal { test, detail, .. } = plain(removal)?;
+        let heirs = self.gainers(test, detail);
+        // A test that only became rows has to find a row of its own.
+        heirs.first()?;
+        let kept: FxHashSet<_> =
+            heirs.iter().flat_map(|heir| checks(heir.detail).flat_map(|it| keys(heir.test, it))).collect();
+        let mut hosts = BTreeMap::new();
+        for ([gist, text], assertion) in checks(detail).map(|assertion| (keys(test, assertion), assertion)) {
+            match (!kept.contains(&gist)).then(|| rows.host_of(&assertion.claim)) {
+                Some(Some(host)) => hosts.extend([(host.test.place(), host)]),
+                Some(None) if !kept.contains(&text) => return None,
+                _ => {}
+            }
+        }
+        let is_in_a_table = |text: &str| hosts.values().any(|host| words_of(text).all(|word| host.has_word(word)));
+        let has_value = |value: &String| heirs.iter().any(|heir| heir.has_value(value)) || is_in_a_table(value);
+        let has_name = |name: &str| heirs.iter().any(|heir| heir.has_word(name)) || is_in_a_table(name);
+        // As they are written, or else without the variables and helpers that only lead to them.
+        let has_names = share(&names(detail), has_name) >= NAMES_KEPT
+            || share(&Mentions::in_test(detail).names, has_name) >= NAMES_KEPT;
+        let tables =
+            hosts.values().map(|host| host.test).filter(|host| heirs.iter().all(|heir| heir.test.id != host.id));
+        let parts: Vec<_> = heirs.iter().map(|heir| heir.test).chain(tables).collect();
+        let runs_as_widely = parts.iter().all(|part| part.off_when().implies(&test.off_when()));
+        (has_names && runs_as_widely && detail.literals.iter().all(has_value)).then_some(parts)
+    }
+
+    /// For each assertion of a test, the most alike of the tests that gained it.
+    fn gainers(&self, test: &Test, detail: &Detail) -> Vec<&Heir<'e>> {
         let words = words_in(test, detail);
         let nearest = |assertion: &Assertion| {
             let gainers = keys(test, assertion).iter().find_map(|key| self.by_gained.get(key))?.iter().take(CANDIDATES);
@@ -113,23 +144,7 @@ impl<'e> Heirs<'e> {
             gainers.copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
         };
         let chosen: BTreeSet<usize> = checks(detail).filter_map(nearest).collect();
-        let heirs = || chosen.iter().map(|index| &self.all[*index]);
-        let kept: FxHashSet<_> =
-            heirs().flat_map(|heir| checks(heir.detail).flat_map(|it| keys(heir.test, it))).collect();
-        let rest = checks(detail).filter(|assertion| !keys(test, assertion).iter().any(|key| kept.contains(key)));
-        let mut hosts: Vec<_> = rest.map(|assertion| rows.host_of(&assertion.claim)).collect::<Option<_>>()?;
-        hosts.sort_by_key(|host| host.test.place());
-        hosts.dedup_by_key(|host| host.test.id);
-        let is_in_a_table = |text: &str| hosts.iter().any(|host| words_of(text).all(|word| host.has_word(word)));
-        let has_name = |name: &str| heirs().any(|heir| heir.has_word(name)) || is_in_a_table(name);
-        let is_whole =
-            detail.literals.iter().all(|value| heirs().any(|heir| heir.has_value(value)) || is_in_a_table(value))
-                && share(&names(detail), has_name) >= if hosts.is_empty() { NAMES_KEPT } else { NAMES_KEPT / 2.0 };
-        let tables = hosts.iter().map(|host| host.test).filter(|host| heirs().all(|heir| heir.test.id != host.id));
-        let parts: Vec<_> = heirs().map(|heir| heir.test).chain(tables).collect();
-        // A test that only became rows has to find a row of its own.
-        (is_whole && !chosen.is_empty() && parts.iter().all(|part| part.off_when().implies(&test.off_when())))
-            .then_some(parts)
+        chosen.into_iter().map(|index| &self.all[index]).collect()
     }
 
     /// The parent that now does the work of its removed subtest itself.

@@ -1,15 +1,15 @@
 //! The words of values, once variables and helpers are resolved.
 
-use std::borrow::Cow;
-
 use rustc_hash::FxHashSet;
 
 use crate::model::{Claim, Detail, Shape, Value, words_of};
 
 #[derive(Default)]
 pub struct Mentions<'v> {
-    /// From strings and numbers.
-    pub values: FxHashSet<Cow<'v, str>>,
+    /// The strings and numbers.
+    pub literals: FxHashSet<String>,
+    /// Their words.
+    pub values: FxHashSet<String>,
     pub names: FxHashSet<&'v str>,
 }
 
@@ -32,6 +32,11 @@ impl<'v> Mentions<'v> {
         self.values.iter().map(|word| &**word).chain(self.names.iter().copied())
     }
 
+    fn note(&mut self, literal: &str) {
+        self.values.extend(words_of(literal).map(str::to_owned));
+        self.literals.insert(literal.to_owned());
+    }
+
     fn of(values: impl Iterator<Item = &'v Value>) -> Self {
         let (mut found, mut seen, mut open) = (Self::default(), FxHashSet::default(), Vec::from_iter(values));
         while let Some(value) = open.pop() {
@@ -39,10 +44,8 @@ impl<'v> Mentions<'v> {
                 continue;
             }
             match value.shape() {
-                Shape::Text(text) | Shape::Pattern(text) => found.values.extend(words_of(text).map(Cow::from)),
-                Shape::Number(number) => {
-                    found.values.extend(words_of(&number.to_string()).map(|it| it.to_owned().into()))
-                }
+                Shape::Text(text) | Shape::Pattern(text) => found.note(text),
+                Shape::Number(number) => found.note(&number.to_string()),
                 Shape::Record(fields) => found.names.extend(fields.iter().flat_map(|(key, _)| words_of(key))),
                 _ => found.names.extend(value.last_word().into_iter().flat_map(words_of)),
             }

@@ -89,7 +89,9 @@ impl<'a> Dialect<'a> for Names<'_, 'a> {
             _ => return None,
         };
         let source = self.project.source(file)?;
-        let members = self.scope.members(&self.own, source.at(at), receiver, name);
+        let mut members = self.scope.members(&self.own, source.at(at), receiver, name);
+        // Overloads may differ only in their types. One that calls its own name hands over to another.
+        members.sort_by_key(|member| member.source.file.path == *file && member.node.contains(at));
         let call = at
             .ancestors()
             .take(4)

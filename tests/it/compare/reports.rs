@@ -176,8 +176,8 @@ fn explain_prints_each_rules_page() {
 
 #[test]
 fn changed_only_finds_what_a_full_run_finds() {
-    // What these two show is in a file that did not change.
-    let left_out = ["duplicate-deleted", "excluded-in-config"];
+    // What these show is in a file that did not change.
+    let left_out = ["duplicate-deleted", "excluded-in-config", "script-narrowed", "script-shows-what-never-ran"];
     let differs = |case: &Case| {
         let repo = case.repo();
         findings(&repo, &["HEAD~1..HEAD", "--changed-only"]) != findings(&repo, &["HEAD~1..HEAD"])
