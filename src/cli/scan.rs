@@ -18,7 +18,7 @@ use crate::wire::listing::{Listing, record_keys};
 #[command(after_help = "Examples:
   testdelta scan
   testdelta scan --rev main --output base.json
-  testdelta scan --state skip --without-reason --fields fullName,lineStart --format jsonl
+  testdelta scan --state skip --without-reason --fields fullName,lineStart
   testdelta scan --explain src/cart.test.ts")]
 pub struct Args {
     /// Read exactly the files that match, whatever the runner's configuration says

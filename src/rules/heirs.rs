@@ -20,6 +20,8 @@ const CANDIDATES: usize = 16;
 const NAMES_KEPT: f32 = 0.75;
 /// How alike, from 0 to 1, the titles of a removed test and of a loop that took it in must be.
 const TITLE_LIKENESS: f32 = 0.75;
+/// Past this many new assertions, a test is not ranked against each removed one.
+const RANKED_ASSERTIONS: usize = 256;
 
 struct Heir<'e> {
     test: &'e Test,
@@ -67,6 +69,9 @@ impl<'e> Heir<'e> {
 
     /// Whether those of its new assertions that are `at_hand` would be no weakening, as an edit of `removal`.
     fn asks_as_much(&self, removal: &Removal<'_>, at_hand: impl Fn(&Assertion) -> bool) -> bool {
+        if self.gained.len() > RANKED_ASSERTIONS {
+            return false;
+        }
         let assertions: Vec<_> = self.gained.iter().copied().filter(|new| at_hand(new)).cloned().collect();
         // Ranking lets one check stand for several, which takes a match of the two tests to justify.
         let count = |all: &[Assertion]| {

@@ -7,7 +7,7 @@ use super::constants::settle;
 use super::record::FAILED;
 use super::walker::{Flow, Walker};
 use super::{Catch, Code, Pattern, callee_and_arguments};
-use crate::model::{Check, Claim, Defect, Premise, Purpose, Shape, Table, Value};
+use crate::model::{Check, Claim, Defect, Premise, Purpose, Shape, Table, Value, is_among};
 use crate::syntax::Node;
 
 /// Calls that only change how a collection is looped over.
@@ -17,6 +17,8 @@ const ITERATORS: &[&str] =
 const ENDINGS: &[&str] = &["done", "plan"];
 /// Where a caught error may be sent without anyone acting on it.
 const LOGGERS: &[&str] = &["console", "debug", "error_log", "log", "logger", "logging", "print", "warnings"];
+/// Errors that skip a test, and do not fail it.
+const SKIPS: &str = "SkipTest Skipped XCTSkip";
 
 impl<'t> Walker<'_, 't> {
     pub(super) fn block(&mut self, statements: &[Code<'t>]) -> Value {
@@ -89,7 +91,8 @@ impl<'t> Walker<'_, 't> {
             .helper
             .as_ref()
             .is_some_and(|(call, name)| call.file != self.frame.file && !says_it_checks(name));
-        let is_incidental = self.context.is_in_callback || is_guard || error.operands("thrown").is_some();
+        let is_skip = callee_and_arguments(&error).0.last_word().is_some_and(|name| is_among(SKIPS, name));
+        let is_incidental = is_skip || self.context.is_in_callback || is_guard || error.operands("thrown").is_some();
         let purpose = if is_incidental { Purpose::Incidental } else { Purpose::Deliberate };
         self.record(Claim::fails(), at, purpose);
         self.stop(Flow::Threw)

@@ -15,7 +15,7 @@ mod walker;
 
 pub use code::{Catch, Code, Function, Pattern};
 pub use vocabulary::{Fixed, Vocabulary, Word, Words, callee_and_arguments, ends_in, unranked, word};
-pub use walker::read;
+pub use walker::{read, read_parts};
 
 use crate::model::{Claim, FilePath, Use, Value};
 use crate::syntax::Node;

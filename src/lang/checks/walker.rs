@@ -13,9 +13,19 @@ use crate::syntax::Node;
 
 /// What a test checks and uses. `test` and each hook are a function, or a name or call that gives one.
 pub fn read<'t>(dialect: &dyn Dialect<'t>, discovery: &Discovery, test: Source<'t>, hooks: Vec<Source<'t>>) -> Detail {
-    let mut walker = Walker::new(dialect, discovery, test.file.clone());
-    walker.note_words(&test.code);
-    walker.run(test);
+    read_parts(dialect, discovery, vec![test], hooks)
+}
+
+/// The same for a test whose own code is in several files. It has at least one part.
+pub fn read_parts<'t>(
+    dialect: &dyn Dialect<'t>,
+    discovery: &Discovery,
+    parts: Vec<Source<'t>>,
+    hooks: Vec<Source<'t>>,
+) -> Detail {
+    let mut walker = Walker::new(dialect, discovery, parts[0].file.clone());
+    parts.iter().for_each(|part| walker.note_words(&part.code));
+    parts.into_iter().for_each(|part| walker.run(part));
     walker.context.purpose = Purpose::Hook;
     let tables = walker.detail.tables.len();
     hooks.into_iter().for_each(|hook| walker.run(hook));

@@ -79,15 +79,13 @@ impl Pairing<'_> {
             let mut between = between.filter(|step| !is_about_an_error(step));
             between.all(|step| source.is_some_and(|source| source.receiver() == step.receiver()))
         };
+        let is_twin = |other: &&Assertion| {
+            other.claim == old.claim && other.text == old.text && other.may_fail() && other.conditions == old.conditions
+        };
+        let twins = self.kept.iter().map(|(other, _)| *other).filter(is_twin);
         // A call that is made twice may be there to try a cache.
         !matches!(old.claim.subject.shape(), Shape::Call(..))
-            && self.kept.iter().map(|(twin, _)| twin).any(|twin| {
-                twin.claim == old.claim
-                    && twin.text == old.text
-                    && twin.may_fail()
-                    && twin.conditions == old.conditions
-                    && is_undisturbed(twin)
-            })
+            && twins.min_by_key(|twin| twin.step.abs_diff(old.step)).is_some_and(is_undisturbed)
     }
 
     /// Whether nothing is lost with an assertion, or nothing that was there to be checked.

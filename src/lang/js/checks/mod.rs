@@ -33,7 +33,8 @@ pub fn detail(project: &JsProject<'_>, test: &Test) -> Detail {
     let declaration = modules.find(&test.declaration);
     let hooks = declaration.map_or(vec![], |(module, declaration)| hooks(modules, module, declaration));
     let source = Source { file: module.path().clone(), code: with_macro_arguments(code, test, declaration) };
-    let mut detail = checks::read(&dialect, &modules.sources.options.discovery, source, hooks);
+    let parts = [source].into_iter().chain(handed_to_macro(test, declaration)).collect();
+    let mut detail = checks::read_parts(&dialect, &modules.sources.options.discovery, parts, hooks);
     // A statement that the grammar lacks shows as one name.
     detail.is_partial |= detail.names.iter().any(|name| name.contains('(') && name.contains("expect"));
     detail.snapshots.extend(snapshots::stored(modules.sources, test, &detail));
@@ -46,14 +47,26 @@ fn with_macro_arguments<'a>(function: Code<'a>, test: &Test, declaration: Option
         return function;
     };
     // Names are resolved in the macro's file, so those of another file stay as they are written.
-    let is_near = test.function.as_ref().is_some_and(|handle| handle.file == *module.path());
     let argument = |node: Node<'a>| match lower(node) {
-        code if is_near || matches!(code, Code::Literal(_)) => code,
+        code if is_near(test, module) || matches!(code, Code::Literal(_)) => code,
+        Code::Function(_) => Code::opaque("function".to_owned()),
         _ => Code::opaque(node.print()),
     };
     let arguments = body.parameters.iter().skip(1).cloned().zip(ast::arguments(call).skip(2).map(argument));
     let binds = arguments.map(|(parameter, value)| Code::bind(parameter, value));
     Code::function(vec![], Code::Block(binds.chain([body.body.clone()]).collect()), body.is_async)
+}
+
+/// The functions that a test hands to a macro of another file, as in `test(title, withServer, async t => …)`.
+fn handed_to_macro<'a>(test: &Test, declaration: Option<(Module<'a>, Node<'a>)>) -> Vec<Source<'a>> {
+    let is_far_macro = |(module, _): &(Module<'a>, _)| &*test.runner == "ava" && !is_near(test, *module);
+    let Some((module, call)) = declaration.filter(is_far_macro) else { return vec![] };
+    let functions = ast::arguments(call).skip(1).filter(|node| ast::is_function(*node));
+    functions.map(|node| Source { file: module.path().clone(), code: lower::function(node) }).collect()
+}
+
+fn is_near(test: &Test, module: Module<'_>) -> bool {
+    test.function.as_ref().is_some_and(|handle| handle.file == *module.path())
 }
 
 /// By the block that declares them.
