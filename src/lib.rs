@@ -3,6 +3,8 @@
 //! [`scan`] lists the tests of a revision, [`diff_inventories`] matches two such lists, and
 //! [`format_diff_markdown`] writes the result for a reader.
 
+#![warn(missing_docs, unnameable_types)]
+
 mod api;
 #[doc(hidden)]
 #[cfg(not(fuzzing))]

@@ -7,21 +7,32 @@ use super::test::{Hash, Test};
 /// A fact about what happened to one test. A change may have several.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
+    /// The base has no counterpart of it.
     Added,
+    /// The head has no counterpart of it.
     Removed,
+    /// It is in another file.
     Moved,
+    /// It has another title or other suites.
     Renamed,
+    /// Its function differs in more than layout and comments.
     BodyChanged,
+    /// It reaches code that changed.
     DependenciesChanged,
+    /// It ran and is now skipped, or its skip lost its condition.
     NewlySkipped,
+    /// The reverse of `NewlySkipped`.
     ReEnabled,
+    /// It has another [`State`](crate::State).
     StateChanged,
+    /// It has another set of tags.
     TagsChanged,
+    /// It differs in anything else, such as its timeout or the reason for its skip.
     MetadataChanged,
 }
 
 impl Kind {
-    pub const ALL: [Self; 11] = [
+    pub(crate) const ALL: [Self; 11] = [
         Self::Added,
         Self::Removed,
         Self::Moved,
@@ -35,6 +46,7 @@ impl Kind {
         Self::MetadataChanged,
     ];
 
+    /// As JSON has it: `newlySkipped`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Added => "added",

@@ -49,30 +49,38 @@ impl Place {
     }
 }
 
+/// Whether a test runs.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum State {
+    /// It runs.
     #[default]
     Active,
+    /// It is skipped, always or under a condition.
     Skip,
+    /// It is skipped until it is mended.
     Fixme,
+    /// It is not written yet.
     Todo,
+    /// It runs, and passes only by failing.
     ExpectedToFail,
+    /// The runner does not load it, or its saved state is not one of these.
     NotLoaded,
 }
 
 impl State {
-    pub const ALL: [Self; 6] =
+    pub(crate) const ALL: [Self; 6] =
         [Self::Active, Self::Skip, Self::Fixme, Self::Todo, Self::ExpectedToFail, Self::NotLoaded];
 
+    /// As JSON has it: `expectedToFail`.
     pub fn name(self) -> &'static str {
         ["active", "skip", "fixme", "todo", "expectedToFail", "notLoaded"][self as usize]
     }
 
-    pub fn named(name: &str) -> Option<Self> {
+    pub(crate) fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|state| state.name() == name)
     }
 
-    pub fn is_off(self) -> bool {
+    pub(crate) fn is_off(self) -> bool {
         matches!(self, Self::Skip | Self::Fixme | Self::Todo)
     }
 }
