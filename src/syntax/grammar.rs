@@ -36,6 +36,8 @@ pub struct Rules {
     /// Tokens that are left out of the tree, because its shape already says what they do.
     pub punctuation: &'static [&'static str],
     pub comments: &'static [&'static str],
+    /// The quote in which a string is shown.
+    pub quote: char,
     /// Kinds that only group one expression. Walking, hashing and printing see through them.
     pub parentheses: &'static [&'static str],
     /// The kinds that `form` is asked about.

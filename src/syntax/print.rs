@@ -19,9 +19,9 @@ fn precedence(operator: &str) -> u8 {
 /// The precedence of anything that needs no parentheses.
 const TIGHTEST: u8 = 11;
 
-#[derive(Default)]
 struct Printer {
     out: String,
+    quote: char,
 }
 
 impl Printer {
@@ -37,7 +37,7 @@ impl Printer {
                 }
                 self.mark(node, ']');
             }
-            Form::Text(value) => self.token(&quoted(&value)),
+            Form::Text(value) => self.token(&quoted(&value, self.quote)),
             Form::Word(word) => self.token(&word),
             _ if node.is_leaf() && !node.text().starts_with(['(', '[', '{']) => self.leaf(node),
             _ => {
@@ -117,7 +117,7 @@ impl Printer {
     }
 
     fn token(&mut self, token: &str) {
-        let is_wordy = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$' | '\'');
+        let is_wordy = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$' | '\'') || c == self.quote;
         if self.out.ends_with(|c| is_wordy(c) || c == ')') && token.starts_with(is_wordy) {
             self.out.push(' ');
         }
@@ -136,17 +136,24 @@ fn is_infix(parent: Node<'_>, token: Node<'_>) -> bool {
         && (parent.binding() < TIGHTEST || matches!(token.kind(), "=>" | "="))
 }
 
-fn quoted(value: &str) -> String {
-    format!(
-        "'{}'",
-        value.replace('\\', "\\\\").replace('\'', "\\'").replace('\n', "\\n").replace('\r', "\\r").replace('\t', "\\t")
-    )
+fn quoted(value: &str, quote: char) -> String {
+    let escaped = value.replace('\\', "\\\\").replace(quote, &format!("\\{quote}"));
+    format!("{quote}{}{quote}", escaped.replace('\n', "\\n").replace('\r', "\\r").replace('\t', "\\t"))
 }
 
 impl<'t> Node<'t> {
     /// Its source on one line, with fixed spacing and quotes and no comments.
     pub fn print(self) -> String {
-        let mut printer = Printer::default();
+        self.print_with(self.tree.grammar.rules.quote)
+    }
+
+    /// As `print`, for what goes into an id or a hash: those have single quotes in every language.
+    pub fn print_for_id(self) -> String {
+        self.print_with('\'')
+    }
+
+    fn print_with(self, quote: char) -> String {
+        let mut printer = Printer { out: String::new(), quote };
         printer.node(self);
         printer.out.truncate(printer.out.trim_end().len());
         printer.out

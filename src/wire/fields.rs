@@ -95,6 +95,10 @@ fn is_compared(key: &str) -> bool {
 fn mean_the_same(key: &str, old: &RawValue, new: &RawValue) -> bool {
     let meaning = |raw: &RawValue| {
         let mut value: Value = serde_json::from_str(raw.get()).ok()?;
+        if let ("condition", Value::String(text)) = (key, &mut value) {
+            // Quotes are layout, and some inventories have single ones in every language.
+            text.retain(|mark| !matches!(mark, '\'' | '"' | '\\'));
+        }
         match value.as_array_mut() {
             Some(tags) if key == "tags" => tags.sort_by_cached_key(Value::to_string),
             Some(items) if POSITIONED_LISTS.contains(&key) => {

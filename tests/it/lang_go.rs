@@ -72,3 +72,16 @@ fn a_subtest_whose_function_cannot_be_found_is_not_said_to_lack_assertions() {
     let scan = Repo::with(&[MODULE, ("a_test.go", &code)]).json(&["scan", "--without-assertions"]);
     assert_eq!(names(&scan), ["a_test.go > TestAll > idle"]);
 }
+
+#[test]
+fn a_condition_keeps_double_quotes_and_is_the_same_in_single_ones() {
+    let code = file("func TestA(t *testing.T) { if runtime.GOOS == \"windows\" { t.Skip() }; t.Run(f(\"a\"), g) }");
+    let repo = Repo::with(&[MODULE, ("a_test.go", &code)]);
+    let scan = repo.json(&["scan"]);
+    assert_eq!(scan["tests"][0]["condition"], json!("runtime.GOOS == \"windows\""));
+    assert_eq!(scan["tests"][1]["title"], json!("${f('a')}"));
+
+    repo.write("new.json", &scan.to_string());
+    repo.write("old.json", &scan.to_string().replace("\\\"windows\\\"", "'windows'"));
+    assert_eq!(repo.json(&["diff", "old.json", "new.json"])["changes"], json!([]));
+}

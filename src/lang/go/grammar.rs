@@ -8,6 +8,7 @@ pub static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_go::LANGUAGE.into(), &
 static RULES: Rules = Rules {
     punctuation: &["(", ")", "[", "]", "{", "}", ",", ";", ".", ":", "\"", "`", "\0", ""],
     comments: &["comment"],
+    quote: '"',
     parentheses: &["parenthesized_expression", "parenthesized_type", "expression_list", "literal_element"],
     special: &[
         "interpreted_string_literal",
@@ -44,7 +45,7 @@ fn form(node: Node<'_>) -> Form<'_> {
         },
         "slice_expression" => {
             let [operand, bounds @ ..] = ["operand", "start", "end", "capacity"]
-                .map(|field| node.field(field).map(Node::print).unwrap_or_default());
+                .map(|field| node.field(field).map(Node::print_for_id).unwrap_or_default());
             let count = if bounds[2].is_empty() { 2 } else { 3 };
             Form::Word(format!("{operand}[{}]", bounds[..count].join(":")).into())
         }

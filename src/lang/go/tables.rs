@@ -85,7 +85,7 @@ fn text_of(expression: &Expr<'_>, steps: &mut usize) -> String {
     };
     // A helper's parameter is shown as what its caller passed.
     let is_passed = expression.binder().and_then(|binder| binder.node.parent()?.field("type")).is_some();
-    known.unwrap_or_else(|| format!("${{{}}}", if is_passed { value.node } else { expression.node }.print()))
+    known.unwrap_or_else(|| format!("${{{}}}", if is_passed { value.node } else { expression.node }.print_for_id()))
 }
 
 fn formatted(call: &Expr<'_>, steps: &mut usize) -> Option<String> {
@@ -98,7 +98,7 @@ fn formatted(call: &Expr<'_>, steps: &mut usize) -> Option<String> {
         out.push_str(&match verb {
             "%" => verb.to_owned(),
             "s" | "d" | "v" | "t" => text_of(&values.next()?, steps),
-            _ => format!("${{{}}}", values.next()?.node.print()),
+            _ => format!("${{{}}}", values.next()?.node.print_for_id()),
         });
         rest = after;
     }

@@ -13,6 +13,7 @@ pub static TSX: Grammar = Grammar::with_atom(|| tree_sitter_typescript::LANGUAGE
 static RULES: Rules = Rules {
     punctuation: &["(", ")", "[", "]", "{", "}", ",", ";", ".", ":", "\"", "'", "`", "${"],
     comments: &["comment", "html_comment", "hash_bang_line"],
+    quote: '\'',
     parentheses: &["parenthesized_expression", "parenthesized_type"],
     special: &[
         "string",

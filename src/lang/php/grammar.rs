@@ -12,6 +12,7 @@ static RULES: Rules = Rules {
         "(", ")", "[", "]", "{", "}", ",", ";", ":", "'", "\"", "$", "array", "list", "if", "else", "elseif",
     ],
     comments: &["comment"],
+    quote: '\'',
     parentheses: &["parenthesized_expression"],
     special: &[
         "arguments",

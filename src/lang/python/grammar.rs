@@ -9,6 +9,7 @@ pub static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_python::LANGUAGE.into(
 static RULES: Rules = Rules {
     punctuation: &["(", ")", "[", "]", "{", "}", ",", ";", "."],
     comments: &["comment", "line_continuation"],
+    quote: '\'',
     parentheses: &["parenthesized_expression"],
     special: &[
         "string",

@@ -8,6 +8,7 @@ pub static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_rust::LANGUAGE.into(),
 static RULES: Rules = Rules {
     punctuation: &["(", ")", "[", "]", "{", "}", ",", ";", ".", ":", "\""],
     comments: &["line_comment", "block_comment"],
+    quote: '"',
     parentheses: &["parenthesized_expression"],
     special: &[
         "string_literal",
@@ -50,7 +51,7 @@ fn form(node: Node<'_>) -> Form<'_> {
         }
         "token_tree" if text.starts_with('{') && follows_arrow_or_bar(node) => Form::Children,
         "array_expression" => match node.child(0).zip(node.field("length")) {
-            Some((item, length)) => Form::Word(format!("[{}; {}]", item.print(), length.print()).into()),
+            Some((item, length)) => Form::Word(format!("[{}; {}]", item.print_for_id(), length.print_for_id()).into()),
             None => Form::AsIs,
         },
         "or_pattern" if text.starts_with('|') && only_child().is_some() => Form::Only(only_child()),

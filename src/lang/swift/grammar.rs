@@ -8,6 +8,7 @@ pub static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_swift::LANGUAGE.into()
 static RULES: Rules = Rules {
     punctuation: &["(", ")", "[", "]", "{", "}", ",", ";", ":", "\"", "\"\"\"", "@"],
     comments: &["comment", "multiline_comment"],
+    quote: '"',
     parentheses: &["tuple_expression"],
     special: &[
         "bin_literal",
