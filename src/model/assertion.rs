@@ -115,7 +115,7 @@ pub struct Claim {
     pub check: Check,
     pub expected: Vec<Value>,
     pub is_negated: bool,
-    /// Set where a library has two checks of equality that differ only in this.
+    /// Set where two checks differ only in this: of equality, or of a pattern that leaves nothing open.
     pub is_strict: Option<bool>,
 }
 

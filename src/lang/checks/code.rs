@@ -230,6 +230,12 @@ impl<'t> Code<'t> {
         arms.into_iter().rev().fold(otherwise, branch)
     }
 
+    /// Runs `body`, and drops whatever it throws.
+    pub fn ignoring_errors(body: Self, catches_failures: bool) -> Self {
+        let catch = Catch { error: Pattern::List(vec![]), types: vec![], catches_failures, body: Self::NOTHING };
+        Self::Try(Box::new(body), vec![catch])
+    }
+
     /// `finally` runs however the body ends.
     pub fn attempt(body: Self, catches: Vec<Catch<'t>>, finally: Self) -> Self {
         Self::operation("finally", [Self::Try(Box::new(body), catches), finally])

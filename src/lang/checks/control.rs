@@ -193,8 +193,15 @@ impl<'t> Walker<'_, 't> {
         for catch in catches {
             let types = self.values(&catch.types);
             self.reread_failures(tried.clone(), &Claim::new(subject.clone(), Check::Throws, types));
-            if !self.handle(catch, &subject) && catch.catches_failures && !is_retried {
+            if self.handle(catch, &subject) || is_retried {
+                continue;
+            }
+            if catch.catches_failures {
                 self.spoil(tried.clone(), Defect::Swallowed);
+            }
+            // A call whose error is dropped cannot stand in for a check that it throws none.
+            if self.detail.assertions.len() == first && (catch.catches_failures || catch.types.is_empty()) {
+                self.detail.steps.truncate(steps);
             }
         }
         if catches.is_empty() {

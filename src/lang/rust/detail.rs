@@ -146,7 +146,12 @@ impl<'a> Dialect<'a> for Names<'_, 'a> {
     }
 
     fn read(&self, value: &Value) -> Option<Reading> {
-        let (callee, [subject]) = callee_and_arguments(value) else { return None };
+        let (callee, arguments) = callee_and_arguments(value);
+        // These only say what a pattern asks, to whatever checks that it matches.
+        if ["assert.fits", "assert.fits_exactly", "assert.holds"].iter().any(|word| ends_in(callee, word)) {
+            return Some(Reading::of([]));
+        }
+        let [subject] = arguments else { return None };
         let is_error = ends_in(callee, "assert.unwrap_err");
         let claim =
             |check, expected: &[Value]| Claim::new(subject.clone(), check, expected.to_vec()).negated_if(is_error);

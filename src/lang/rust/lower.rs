@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::grammar::{macro_name, string_value};
 use super::names::Found;
 use super::patterns::{WRAPPERS, bindings, fits};
-use crate::lang::checks::{Catch, Code, Pattern};
+use crate::lang::checks::{Code, Pattern};
 use crate::model::Shape;
 use crate::syntax::Node;
 
@@ -161,9 +161,7 @@ impl<'a> Lower<'_, '_, 'a> {
 
     fn statement(self, node: Node<'a>, all: &mut Vec<Code<'a>>) {
         if let Some(body) = ignores_panic_of(node) {
-            let catch =
-                Catch { error: Pattern::List(vec![]), types: vec![], catches_failures: true, body: Code::NOTHING };
-            return all.push(Code::Try(Box::new(self.code(body)), vec![catch]));
+            return all.push(Code::ignoring_errors(self.code(body), true));
         }
         let code = match (node.field("pattern").filter(|_| node.kind() == "let_declaration"), node.field("alternative"))
         {

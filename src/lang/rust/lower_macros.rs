@@ -31,7 +31,11 @@ impl<'a> Lower<'_, '_, 'a> {
             return self.tokens(written, tokens.all().inner(), node);
         }
         let (first, second) = (|| self.optional(list.child(0)), list.child(1).map_or("_", Node::text));
-        let matched = || Code::Block(vec![Code::hold(HELD, first()), fits(&Code::Name(HELD.into(), at), second, at)]);
+        let matched = || {
+            // Negated twice, the last part of the block is a value and no step of the test.
+            let not = |code| Code::operation("!", [code]);
+            Code::Block(vec![Code::hold(HELD, first()), not(not(fits(&Code::Name(HELD.into(), at), second, at)))])
+        };
         match name {
             "assert" | "ensure" => Code::Assert(Box::new(first()), at),
             "assert_matches" => Code::Assert(Box::new(matched()), at),

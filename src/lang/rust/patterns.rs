@@ -3,7 +3,7 @@
 use super::grammar::string_value;
 use super::tokens::{Kind, Run, Tokens};
 use crate::lang::checks::{Code, Pattern};
-use crate::model::{Shape, Value};
+use crate::model::{Check, Shape, Value};
 use crate::syntax::Node;
 
 /// The variants that are seen through, so that `r.unwrap() == 3` and `r == Ok(3)` say the same.
@@ -36,43 +36,88 @@ pub fn bindings<'a>(node: Node<'a>) -> Pattern<'a> {
 /// The condition that `subject` fits the pattern written in `text`.
 pub fn fits<'a>(subject: &Code<'a>, text: &str, at: Node<'a>) -> Code<'a> {
     let tokens = Tokens::of(text);
-    let (mut rest, mut options) = (tokens.all(), vec![]);
-    while !rest.is_empty() && rest.head() != "if" && options.len() < crate::limits::HELPER_DEPTH {
-        let option = rest.until(|next| matches!(next.head(), "|" | "if"));
-        options.extend((!option.is_empty()).then(|| fits_one(subject.clone(), option, at)));
-        rest.eat("|");
-    }
-    let any = options.into_iter().reduce(|a, b| Code::operation("||", [a, b])).unwrap_or(Code::NOTHING);
-    match rest.eat("if") {
-        Some(_) => Code::operation(
-            "&&",
-            [any, Code::assertion("holds").call(vec![subject.clone(), Code::text(rest.print())], at)],
-        ),
-        None => any,
+    let mut rest = tokens.all();
+    let fits = fits_unguarded(subject.clone(), rest.until(|next| next.head() == "if"), at);
+    let holds = |guard: Run<'_>| Code::assertion("holds").call(vec![subject.clone(), Code::text(guard.print())], at);
+    if rest.eat("if").is_some() { Code::operation("&&", [fits, holds(rest)]) } else { fits }
+}
+
+fn fits_unguarded<'a>(subject: Code<'a>, pattern: Run<'_>, at: Node<'a>) -> Code<'a> {
+    let fits = |word, subject| Code::assertion(word).call(vec![subject, Code::Literal(demands(pattern))], at);
+    let method = alternatives(pattern).find_map(question);
+    let asks = |method| subject.clone().field(method, at).call(vec![], at);
+    match (method, scalar(pattern)) {
+        _ if is_wildcard(pattern) => Code::boolean(true),
+        (Some(method), _) if alternatives(pattern).count() == 1 => asks(method),
+        (Some(method), _) => Code::operation("||", [asks(method), fits("fits", subject.clone())]),
+        (_, Some(value)) => Code::operation("==", [subject, Code::Literal(value)]),
+        _ => fits(if pattern.suffixes().any(leaves_a_choice) { "fits" } else { "fits_exactly" }, subject),
     }
 }
 
-fn fits_one<'a>(subject: Code<'a>, pattern: Run<'_>, at: Node<'a>) -> Code<'a> {
+/// The method that says the same as `Some(_)`, `Ok(_)` or `Err(_)`.
+fn question(pattern: Run<'_>) -> Option<&'static str> {
     let inner = pattern.rest().inner();
-    let is_open = |run: Run<'_>| is_wildcard(run) || run.head() == "(" && run.inner().is_empty();
-    let asks = |method: &str, subject: Code<'a>| subject.field(method, at).call(vec![], at);
-    match pattern.head() {
-        _ if is_wildcard(pattern) => Code::boolean(true),
-        "Some" if is_open(inner) => asks("is_some", subject),
-        "Ok" if is_open(inner) => asks("is_ok", subject),
-        "Err" if is_open(inner) => asks("is_err", subject),
-        _ => match exact(pattern) {
-            Some(value) => Code::operation("==", [subject, Code::Literal(value)]),
-            None => {
-                // Only the names of variants and the literals count: bindings may be renamed.
-                let fixed = pattern.suffixes().filter(|token| {
-                    token.kind() == Some(Kind::Literal) || token.head().starts_with(char::is_uppercase)
-                });
-                let fixed = fixed.map(|token| (token.head().to_owned(), Value::new(Shape::Bool(true)))).collect();
-                Code::assertion("fits").call(vec![subject, Code::literal(Shape::Record(fixed))], at)
-            }
-        },
+    let is_open = is_wildcard(inner) || inner.head() == "(" && inner.inner().is_empty();
+    let wrapper = WRAPPERS.iter().position(|wrapper| is_open && *wrapper == pattern.head())?;
+    Some(["is_some", "is_ok", "is_err"][wrapper])
+}
+
+fn alternatives(mut pattern: Run<'_>) -> impl Iterator<Item = Run<'_>> {
+    std::iter::from_fn(move || {
+        pattern.eat("|");
+        Some(pattern.until(|next| next.head() == "|")).filter(|option| !option.is_empty())
+    })
+}
+
+/// Whether a pattern goes on with a wildcard, a binding, a range or an alternative.
+fn leaves_a_choice(mut rest: Run<'_>) -> bool {
+    let Some(token) = rest.next() else { return false };
+    matches!(token.head(), "|" | "..=") || is_wildcard(token) && !matches!(rest.head(), ":" | "::")
+}
+
+/// What a pattern asks of a value: a record of its variant and of each part that is no wildcard.
+fn demands(pattern: Run<'_>) -> Value {
+    let record = |fields| Value::new(Shape::Record(fields));
+    let [only] = alternatives(pattern).collect::<Vec<_>>()[..] else {
+        let mut options: Vec<_> = alternatives(pattern).map(demands).collect();
+        options.sort_by_key(Value::id);
+        return Value::new(Shape::Matcher(Check::OneOf, false, vec![Value::new(Shape::List(options))]));
+    };
+    let mut only = if only.rest().head() == "@" { only.rest().rest() } else { only };
+    only.eat("&");
+    let mut rest = only;
+    let path = rest.until(|next| next.kind() != Some(Kind::Word) && next.head() != "::");
+    let variant = path.last().map(Run::head).filter(|name| name.starts_with(char::is_uppercase));
+    match (variant, rest.kind()) {
+        (Some(variant), None | Some(Kind::Group)) => record(vec![(variant.to_owned(), record(demanded_parts(rest)))]),
+        (None, Some(Kind::Group)) => record(demanded_parts(rest)),
+        _ => scalar(only).or_else(|| range(only)).unwrap_or_else(|| Value::name(only.print())),
     }
+}
+
+/// By field or position.
+fn demanded_parts(group: Run<'_>) -> Vec<(String, Value)> {
+    let part = |(position, part): (usize, Run<'_>)| {
+        let (key, part) = if part.rest().head() == ":" {
+            (part.head().to_owned(), part.rest().rest())
+        } else {
+            (position.to_string(), part)
+        };
+        (!is_wildcard(part)).then(|| (key, demands(part)))
+    };
+    group.inner().arguments().enumerate().filter_map(part).collect()
+}
+
+/// A range of numbers, as its middle with a tolerance.
+fn range(mut pattern: Run<'_>) -> Option<Value> {
+    let low = scalar(pattern.until(|next| next.head().starts_with("..")))?.as_number()?;
+    let high = scalar(pattern.rest())?.as_number()?;
+    Some(Value::new(Shape::Matcher(
+        Check::Near,
+        false,
+        vec![Value::number(low.midpoint(high)), Value::number((high - low) / 2.0)],
+    )))
 }
 
 /// `_`, `..` or a binding.
@@ -85,35 +130,20 @@ fn is_wildcard(pattern: Run<'_>) -> bool {
         && words.next().is_none()
 }
 
-/// The one value that fits a pattern, as the same text would give in an expression.
-fn exact(mut pattern: Run<'_>) -> Option<Value> {
+/// The one plain value that fits a pattern, as the same text would give in an expression.
+fn scalar(mut pattern: Run<'_>) -> Option<Value> {
     pattern.eat("&");
-    let (head, is_alone) = (pattern.head(), pattern.rest().is_empty());
-    let all = |group: Run<'_>| group.inner().arguments().map(exact).collect::<Option<Vec<_>>>();
-    let shape = match pattern.kind()? {
-        _ if is_wildcard(pattern) => return None,
-        _ if WRAPPERS.contains(&head) => return exact(pattern.rest().inner()),
-        Kind::Literal if is_alone => match (string_value(head), Code::number(head)) {
-            (Some(text), _) => Shape::Text(text.into()),
-            (_, Code::Literal(number)) => return Some(number),
-            _ => return None,
-        },
-        Kind::Group if is_alone => Shape::List(all(pattern)?),
-        Kind::Word if head == "None" => Shape::Null,
-        Kind::Word if matches!(head, "true" | "false") => Shape::Bool(head == "true"),
-        Kind::Word => {
-            let path = pattern.until(|next| next.kind() != Some(Kind::Word) && next.head() != "::");
-            let name = path
-                .skip(1)
-                .filter(|word| word.head() != "::")
-                .fold(Value::name(head), |outer, word| outer.field(word.head()));
-            match pattern.head() {
-                "" => return Some(name),
-                "(" => Shape::Call(name, all(pattern)?),
-                _ => return None,
-            }
+    let (head, rest) = (pattern.head(), pattern.rest());
+    Some(Value::new(match head {
+        "-" => Shape::Number(0.0 - scalar(rest)?.as_number()?),
+        _ if WRAPPERS.contains(&head) && rest.count() == 1 => return scalar(rest.inner()),
+        _ if !rest.is_empty() || pattern.is_empty() => return None,
+        "None" => Shape::Null,
+        "true" | "false" => Shape::Bool(head == "true"),
+        _ if let Some(text) = string_value(head) => Shape::Text(text.into()),
+        _ if let (Some(Kind::Literal), Code::Literal(number)) = (pattern.kind(), Code::number(head)) => {
+            return Some(number);
         }
         _ => return None,
-    };
-    Some(Value::new(shape))
+    }))
 }

@@ -41,6 +41,7 @@ const PREDICATES: &[Word] = &[
     word("eq", Check::Equal, "e"),
     word("is_match", Check::Matches, "<s"),
     word("assert.fits", Check::Includes, "se"),
+    word("assert.fits_exactly", Check::Includes, "se").strict(true),
     unranked("assert.holds", "se"),
 ];
 

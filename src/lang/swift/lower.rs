@@ -112,6 +112,9 @@ impl<'t> Lowering<'t> {
         let opens = |statement: Node<'t>| is_directive(statement) && statement.text().starts_with("#if");
         while let Some(statement) = statements.next_if(|next| !is_under_if || !is_directive(*next) || opens(*next)) {
             match statement.kind() {
+                _ if let Some(tried) = ignores_error_of(statement) => {
+                    codes.push(Code::ignoring_errors(self.lower(tried), false))
+                }
                 "guard_statement" => codes.extend(self.branches(statement)),
                 "property_declaration" => codes.extend(self.bindings(statement)),
                 "function_declaration" => {
@@ -323,6 +326,13 @@ impl<'t> Lowering<'t> {
             _ => head,
         })
     }
+}
+
+/// The expression of a statement that is `try? …`, `_ = try? …` or `let _ = try? …`.
+fn ignores_error_of(statement: Node<'_>) -> Option<Node<'_>> {
+    let is_dropped = statement.field("target").or(statement.field("name")).is_some_and(|target| target.text() == "_");
+    let value = if is_dropped { statement.field("result").or(statement.field("value"))? } else { statement };
+    value.text().starts_with("try?").then_some(value)
 }
 
 /// A statement that could not be parsed counts as one assertion if it has any.

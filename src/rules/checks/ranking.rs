@@ -26,6 +26,8 @@ pub fn rank(old: &Claim, new: &Claim) -> Rank {
         return Flipped;
     }
     match (old.is_negated, new.is_negated) {
+        // A pattern that names every part of a value asks as much as equality does.
+        (false, false) if old.check == Equal && new.check == Includes && new.is_strict == Some(true) => Unknown,
         (false, false) => positive(&old.check, &old.expected, &new.check, &new.expected),
         // To rule out a narrower thing is to rule out less.
         (true, true) => match positive(&new.check, &new.expected, &old.check, &old.expected) {
@@ -35,7 +37,7 @@ pub fn rank(old: &Claim, new: &Claim) -> Rank {
         (false, true) => match (&old.check, &new.check) {
             // One library's `toBeNull` is another's `not.exist`.
             (Equal, Present) if finds_something(old) == Some(false) => Kept,
-            (Equal | Alike, Equal | Alike | Truthy) => Looser,
+            (Equal | Alike, Equal | Alike | Truthy) | (Equal | Includes, Type) => Looser,
             _ => Unknown,
         },
         (true, false) if new.check.strength() == Some(Strength::Exact) => Kept,

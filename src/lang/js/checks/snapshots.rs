@@ -2,8 +2,8 @@
 
 use regex::Regex;
 
-use crate::lang::Sources;
 use crate::lang::js::snapshots::{EXPORT, Entry, HEADING, entries};
+use crate::lang::{Sources, recordings};
 use crate::model::{Check, Detail, FilePath, Hash, Place, Recording, Test};
 use crate::paths;
 use crate::snapshot::{File, Snapshot};
@@ -39,10 +39,7 @@ pub fn stored(sources: Sources<'_>, test: &Test, detail: &Detail) -> Vec<Recordi
         sources.snapshot.file(&paths::join(&paths::join(folder, store), &format!("{name}{suffix}")))
     };
     let mut found = STORES.iter().find_map(store).map_or(vec![], |file| entries_of(sources, file, test));
-    found.extend(
-        own_files(sources.snapshot, test, detail)
-            .map(|file| Recording { place: Place::line(&file.path, 1), content: Hash::of(file.id.as_bytes()) }),
-    );
+    found.extend(own_files(sources.snapshot, test, detail).map(recordings::whole));
     found
 }
 
