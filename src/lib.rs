@@ -5,6 +5,7 @@
 
 #![warn(missing_docs, unnameable_types)]
 
+mod affected;
 mod api;
 #[doc(hidden)]
 #[cfg(not(fuzzing))]
@@ -41,3 +42,7 @@ mod workers;
 pub use api::{Change, Diff, Inventory, ScanOptions, Test, diff_inventories, format_diff_markdown, scan};
 pub use error::{Error, Result};
 pub use model::{Kind, State};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+mod manual {}

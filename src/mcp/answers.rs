@@ -2,8 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::model::{Diagnostic, Entry, Event, Finding, Inventory, Link, Listed, Listing, Report, Test, Unfollowed};
-use crate::reach::{Affected, AffectedTest};
+use crate::model::{
+    Affected, AffectedTest, Diagnostic, Entry, Event, Finding, Inventory, Link, Listed, Listing, Report, Test,
+    Unfollowed,
+};
 use crate::render::{escape, words};
 use crate::wire;
 

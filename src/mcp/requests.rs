@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::model::{ScanOptions, State};
 use crate::scan::{Filter, Source};
 use crate::snapshot::Repository;
-use crate::{history, links, reach, rules};
+use crate::{affected, history, links, rules};
 
 #[derive(Deserialize, JsonSchema)]
 struct Range {
@@ -151,8 +151,8 @@ impl Scan {
 
 impl Affected {
     pub fn run(self, folder: &Path) -> Result<Value> {
-        let options = reach::AffectedOptions { why: self.why, ..Default::default() };
-        Ok(answers::affected(&reach::affected(&self.range.sides(folder)?, &options)?, self.page.offset))
+        let options = affected::AffectedOptions { why: self.why, ..Default::default() };
+        Ok(answers::affected(&affected::affected(&self.range.sides(folder)?, &options)?, self.page.offset))
     }
 }
 

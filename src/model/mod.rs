@@ -1,5 +1,6 @@
 //! The language-neutral records. This module imports nothing else of ours.
 
+mod affected;
 mod assertion;
 mod change;
 mod condition;
@@ -18,6 +19,7 @@ mod test;
 mod value;
 mod words;
 
+pub use affected::*;
 pub use assertion::*;
 pub use change::*;
 pub use condition::*;

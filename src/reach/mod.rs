@@ -1,29 +1,23 @@
-//! Which code each test reaches, and which tests a change reaches.
+//! Which code each test reaches.
 
-mod affected;
 mod closure;
 mod components;
 mod state;
-mod why;
-
-pub use affected::{Affected, AffectedOptions, AffectedTest, Cause, affected};
-pub use why::{Chain, Hop};
 
 use self::components::Components;
 use crate::lang::Project;
 use crate::model::{FilePath, Graph, Test};
-use crate::scan::Scan;
 
 /// What the tests of one language reach.
 pub struct Reach {
-    graph: Graph,
+    pub graph: Graph,
     /// For each root of the graph, the index of its test.
-    tests: Vec<usize>,
+    pub tests: Vec<usize>,
 }
 
-/// Sets each test's dependencies.
-pub fn add_dependencies(scan: &Scan<'_>, tests: &mut [Test]) -> Vec<Reach> {
-    scan.by_project(tests).into_iter().map(|(project, indexes)| add_in_project(project, tests, indexes)).collect()
+/// Sets each test's dependencies. Each project comes with the indexes of its tests.
+pub fn add_dependencies(projects: Vec<(&dyn Project, Vec<usize>)>, tests: &mut [Test]) -> Vec<Reach> {
+    projects.into_iter().map(|(project, indexes)| add_in_project(project, tests, indexes)).collect()
 }
 
 fn add_in_project(project: &dyn Project, tests: &mut [Test], indexes: Vec<usize>) -> Reach {

@@ -4,8 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::escape::{SHOWN_CHARS, cut, line};
-use crate::model::{counted, number};
-use crate::reach::{Affected, AffectedTest, Cause};
+use crate::model::{Affected, AffectedTest, Cause, counted, number};
 
 const SHOWN_PLACES: usize = 20;
 /// A name that no test and no file has.

@@ -131,7 +131,7 @@ impl<'a> Scan<'a> {
         inventory.diagnostics.sort();
         inventory.diagnostics.dedup();
         if options.dependencies {
-            crate::reach::add_dependencies(self, &mut inventory.tests);
+            crate::reach::add_dependencies(self.by_project(&inventory.tests), &mut inventory.tests);
         }
         inventory
     }

@@ -4,8 +4,7 @@ use serde::Serialize;
 
 use super::record::Record;
 use super::{SCHEMA_VERSION, Streamed, Tool, inventory};
-use crate::model::{self, Unfollowed};
-use crate::reach::{Affected, AffectedTest, Chain, Hop};
+use crate::model::{self, Affected, AffectedTest, Chain, Hop, Unfollowed};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

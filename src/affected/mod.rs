@@ -1,18 +1,19 @@
 //! The head's tests that a change can reach.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+mod why;
+
+use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::why::{Chain, chain};
-use super::{Reach, add_dependencies};
+use self::why::chain;
 use crate::compare::Sides;
 use crate::config::Policy;
 use crate::error::Result;
 use crate::lang::{Outlines, Sources};
-use crate::model::{Diagnostic, Graph, Inventory, ScanOptions, Test, Unfollowed};
+use crate::model::{Affected, AffectedTest, Cause, Diagnostic, Graph, Inventory, ScanOptions, Test, Unfollowed};
+use crate::reach::{Reach, add_dependencies};
 use crate::scan::Scan;
 use crate::workers::on_workers;
 
@@ -30,47 +31,6 @@ pub struct AffectedOptions {
     pub within: String,
 }
 
-#[derive(Debug, Default)]
-pub struct Affected {
-    pub tests: Vec<AffectedTest>,
-    /// How many tests of the head were considered.
-    pub total: usize,
-    /// Where the selected tests reach code that could not be followed. Sorted.
-    pub unfollowed: Vec<Unfollowed>,
-    /// The errors in changed test files, whose tests may be missing here.
-    pub unreadable: Vec<Diagnostic>,
-    /// For each runner of the head, when asked for. Empty for a runner with no affected test.
-    pub arguments: BTreeMap<Arc<str>, Vec<String>>,
-}
-
-#[derive(Debug)]
-pub struct AffectedTest {
-    pub test: Test,
-    pub cause: Cause,
-    pub chain: Option<Chain>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Cause {
-    /// The base has no test of this name in this file.
-    Added,
-    Edited,
-    ReachesChange,
-    /// Only its file is affected.
-    SharesFile,
-}
-
-impl Cause {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Added => "added",
-            Self::Edited => "edited",
-            Self::ReachesChange => "reachesChange",
-            Self::SharesFile => "sharesFile",
-        }
-    }
-}
-
 struct Side<'a> {
     scan: Scan<'a>,
     inventory: Inventory,
@@ -85,7 +45,7 @@ pub fn affected(sides: &Sides, options: &AffectedOptions) -> Result<Affected> {
     let read = |snapshot| {
         let scan = Scan::open(Sources { snapshot, options: &scan_options, outlines: &outlines });
         let mut inventory = scan.inventory();
-        let mut reaches = add_dependencies(&scan, &mut inventory.tests);
+        let mut reaches = add_dependencies(scan.by_project(&inventory.tests), &mut inventory.tests);
         reaches.retain(|_| options.why);
         Side { scan, inventory, reaches }
     };

@@ -4,23 +4,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{FilePath, Graph, Hash};
-
-/// One step of a chain.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Hop {
-    pub file: FilePath,
-    pub line: u32,
-    /// Empty for a whole file.
-    pub name: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Chain {
-    pub hops: Vec<Hop>,
-    /// It ends in code that the test no longer reaches, so its lines are the base's.
-    pub is_in_base: bool,
-}
+use crate::model::{Chain, Graph, Hash, Hop};
 
 /// A shortest chain from a test's root to a unit that it reaches on one side only.
 pub fn chain(base: (&Graph, u32), head: (&Graph, u32)) -> Option<Chain> {
