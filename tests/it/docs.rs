@@ -50,7 +50,7 @@ fn command_lines(code: &str) -> Vec<Vec<String>> {
     )
     .unwrap();
     let words = |found: regex::Captures<'_>| shlex::split(&found[1]).unwrap();
-    run.captures_iter(&code.replace("\\\n", " ")).map(words).collect()
+    run.captures_iter(&code.replace("\\\n", " ").replace("\\|", "|")).map(words).collect()
 }
 
 fn spans(text: &str) -> impl Iterator<Item = &str> {

@@ -43,13 +43,13 @@ pub fn read(value: &Value, is_retrying: bool) -> Option<Reading> {
 
 /// The subject that `value` opens a chain on, and whether that chain must be awaited.
 fn opener(value: &Value) -> Option<(&Value, bool)> {
-    let is_among = |callee: &Value, names: &str| names.split(' ').any(|name| ends_in(callee, name));
+    let is_one_of = |callee: &Value, names: &str| names.split(' ').any(|name| ends_in(callee, name));
     match value.shape() {
         Shape::Field(subject, name) if name == "should" => Some((subject, false)),
-        Shape::Call(callee, arguments) if !queries::is_request(callee) && is_among(callee, OPENERS) => {
+        Shape::Call(callee, arguments) if !queries::is_request(callee) && is_one_of(callee, OPENERS) => {
             Some((arguments.first()?, false))
         }
-        Shape::Call(callee, arguments) if is_among(callee, WAITING_OPENERS) => Some((arguments.first()?, true)),
+        Shape::Call(callee, arguments) if is_one_of(callee, WAITING_OPENERS) => Some((arguments.first()?, true)),
         _ => None,
     }
 }

@@ -2,7 +2,7 @@
 
 use super::patterns::rooted;
 use crate::lang::js::runners::{self, Runner};
-use crate::model::Place;
+use crate::model::{Place, is_among};
 use crate::paths;
 
 /// A program, the word that must follow it, and the runner that this starts.
@@ -51,7 +51,7 @@ impl Invocation {
 
     /// The values of the flags with one of these names.
     pub fn flag(&self, names: &str) -> Vec<&str> {
-        self.flags.iter().filter(|(flag, _)| has(names, flag)).map(|(_, value)| value.as_str()).collect()
+        self.flags.iter().filter(|(flag, _)| is_among(names, flag)).map(|(_, value)| value.as_str()).collect()
     }
 
     /// The config file or folder that it names.
@@ -64,8 +64,8 @@ impl Invocation {
     /// The arguments that may change which files it runs.
     pub fn selecting_arguments(&self) -> Vec<String> {
         let is_selecting = |name: &str| {
-            has(PATH_FLAGS, name) && !name.contains("reporter")
-                || has("recursive extension", name)
+            is_among(PATH_FLAGS, name) && !name.contains("reporter")
+                || is_among("recursive extension", name)
                 || name.starts_with("typecheck")
         };
         let flags =
@@ -78,7 +78,7 @@ impl Invocation {
             words.iter().take_while(|word| !word.starts_with(['>', '<']) && !word.starts_with("2>")).peekable();
         while let Some(word) = words.next() {
             if !word.starts_with('-') {
-                let is_command = self.paths.is_empty() && has("run watch dev open", word)
+                let is_command = self.paths.is_empty() && is_among("run watch dev open", word)
                     || word == "test" && self.flags.is_empty() && self.paths.is_empty() && has_subcommand(self.runner);
                 self.paths.extend((!is_command && !word.contains('$')).then(|| word.clone()));
                 continue;
@@ -87,22 +87,18 @@ impl Invocation {
             let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
             let is_value = |next: &&String| {
                 let is_path = next.contains(['/', '*'])
-                    || has("test tests spec src", next)
+                    || is_among("test tests spec src", next)
                     || crate::lang::language_of(next).is_some();
                 value.is_none()
                     && !next.starts_with('-')
                     && !name.is_empty()
-                    && !has(SWITCHES, name)
-                    && (has(PATH_FLAGS, name) || !is_path)
+                    && !is_among(SWITCHES, name)
+                    && (is_among(PATH_FLAGS, name) || !is_path)
             };
             let value = words.next_if(is_value).map(String::as_str).or(value);
             self.flags.push((name.to_owned(), value.unwrap_or("").to_owned()));
         }
     }
-}
-
-fn has(words: &str, word: &str) -> bool {
-    words.split(' ').any(|own| own == word)
 }
 
 fn has_subcommand(runner: &Runner) -> bool {
@@ -112,7 +108,7 @@ fn has_subcommand(runner: &Runner) -> bool {
 /// `npm run unit -- --bail` as the last command of `unit` with those arguments. A script that is
 /// run with none is read in its own right.
 fn with_forwarded(command: &[String], scripts: &serde_json::Value) -> Option<Vec<String>> {
-    let manager = command.iter().position(|word| has("npm yarn pnpm", word))?;
+    let manager = command.iter().position(|word| is_among("npm yarn pnpm", word))?;
     let name = manager + 1 + command[manager + 1..].iter().position(|word| word != "run" && !word.starts_with('-'))?;
     let arguments: Vec<_> = command[name + 1..].iter().filter(|word| *word != "--").cloned().collect();
     let last = scripts[&command[name]].as_str().filter(|_| !arguments.is_empty())?.rsplit("&&").next()?;
@@ -124,7 +120,7 @@ pub fn invocations(script: &str, scripts: &serde_json::Value, folder: &str) -> V
     let mut folder = folder.to_owned();
     let mut found = vec![];
     let words = shlex::split(&script.replace("&&", " && ").replace("; ", " ; ")).unwrap_or_default();
-    for command in words.split(|word| has("&& || ; | &", word)) {
+    for command in words.split(|word| is_among("&& || ; | &", word)) {
         let forwarded = with_forwarded(command, scripts);
         let command = forwarded.as_deref().unwrap_or(command);
         if let [program, target] = command
@@ -142,11 +138,11 @@ pub fn invocations(script: &str, scripts: &serde_json::Value, folder: &str) -> V
                         .any(|word| word == next)
             };
             // `npm run jest` names another script, and `scripts/jest.js` a program of the project's own.
-            let is_program = (at == 0 || !has("run install add i echo", &command[at - 1]))
+            let is_program = (at == 0 || !is_among("run install add i echo", &command[at - 1]))
                 && (!word.contains('/') || word.contains("node_modules") || word.contains("bin/"));
             COMMANDS
                 .iter()
-                .find(|(names, next, _)| is_program && has(names, program) && is_followed(next))
+                .find(|(names, next, _)| is_program && is_among(names, program) && is_followed(next))
                 .map(|(_, _, runner)| (at, *runner))
         };
         if let Some((at, runner)) = command.iter().enumerate().find_map(starts) {
@@ -156,7 +152,7 @@ pub fn invocations(script: &str, scripts: &serde_json::Value, folder: &str) -> V
                 invocation.paths.push("**/*.test.*".into());
             }
             found.extend(
-                (!invocation.paths.first().is_some_and(|word| has("bench list init related", word)))
+                (!invocation.paths.first().is_some_and(|word| is_among("bench list init related", word)))
                     .then_some(invocation),
             );
         }
