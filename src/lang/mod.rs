@@ -7,6 +7,7 @@ mod exits;
 mod expansion;
 pub mod explicit_ids;
 mod go;
+mod joint;
 mod js;
 mod lexical;
 mod memo;

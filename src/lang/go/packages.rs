@@ -1,13 +1,13 @@
 //! Modules and packages: which folder an import names, and what the test code in a folder declares.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constraints;
 use super::outline::{Names, Outline};
 use crate::lang::Sources;
+use crate::lang::joint::Joint;
 use crate::lang::parsed::{Located, Parsed};
 use crate::model::Condition;
 use crate::paths;
@@ -47,12 +47,7 @@ pub struct Package<'a> {
     suites_run: OnceLock<FxHashSet<String>>,
 }
 
-#[derive(Default)]
-struct Index<'a> {
-    /// The next file that no thread has started to read.
-    next: AtomicUsize,
-    names: OnceLock<Names<Binder<'a>>>,
-}
+type Index<'a> = Joint<Names<Binder<'a>>>;
 
 impl<'a> Packages<'a> {
     pub fn open(sources: Sources<'a>) -> Self {
@@ -161,13 +156,7 @@ impl<'a> Packages<'a> {
         is_wanted: impl Fn(&File) -> bool,
     ) -> &'s Names<Binder<'a>> {
         let source = |file: &'a File| is_wanted(file).then(|| self.source(file).ok())?;
-        // Threads that need one package share out its files, instead of waiting for the first of them.
-        while index.names.get().is_none()
-            && let Some(file) = files.get(index.next.fetch_add(1, Ordering::Relaxed))
-        {
-            source(file);
-        }
-        index.names.get_or_init(|| {
+        index.get_or_init(files.iter().copied(), source, || {
             let mut names = Names::default();
             for source in files.iter().filter_map(|file| source(file)) {
                 let own = &source.outline.names;

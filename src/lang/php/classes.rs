@@ -1,7 +1,6 @@
 //! Finding a class by its name.
 
 use std::cmp::Reverse;
-use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,6 +8,7 @@ use super::glance::Glance;
 use super::grammar::{short_name, template};
 use super::outline::{self, Outline};
 use crate::lang::Sources;
+use crate::lang::joint::Joint;
 use crate::lang::parsed::Parsed;
 use crate::paths;
 use crate::snapshot::File;
@@ -27,8 +27,8 @@ pub struct Classes<'a> {
     pub files: Vec<&'a File>,
     by_stem: FxHashMap<&'a str, Vec<&'a File>>,
     /// The files on the side of the tests, by the classes and functions that they seem to declare.
-    by_declaration: OnceLock<FxHashMap<&'a str, Vec<&'a File>>>,
-    parents: OnceLock<FxHashSet<&'a str>>,
+    by_declaration: Joint<FxHashMap<&'a str, Vec<&'a File>>>,
+    parents: Joint<FxHashSet<&'a str>>,
 }
 
 impl<'a> Classes<'a> {
@@ -37,7 +37,7 @@ impl<'a> Classes<'a> {
         let files: Vec<_> = sources.snapshot.files().iter().filter(is_ours).collect();
         let mut by_stem = FxHashMap::<_, Vec<_>>::default();
         files.iter().for_each(|file| by_stem.entry(paths::stem(&file.path)).or_default().push(*file));
-        Self { sources, files, by_stem, by_declaration: OnceLock::new(), parents: OnceLock::new() }
+        Self { sources, files, by_stem, by_declaration: Joint::default(), parents: Joint::default() }
     }
 
     pub fn script(&self, path: &str) -> Result<Script<'a>, &'a str> {
@@ -84,10 +84,11 @@ impl<'a> Classes<'a> {
 
     /// The files on the side of the tests that may declare a class or a function, the nearest first.
     pub fn declaring(&self, name: &str, from: &str) -> Vec<&'a File> {
-        let index = self.by_declaration.get_or_init(|| {
+        let glance = |file| self.glance(file);
+        let index = self.by_declaration.get_or_init(self.test_side(), glance, || {
             let mut index = FxHashMap::<_, Vec<_>>::default();
-            for file in self.files.iter().filter(|file| is_test_side(&file.path)) {
-                self.glance(file).declared.iter().for_each(|name| index.entry(name.as_str()).or_default().push(*file));
+            for file in self.test_side() {
+                self.glance(file).declared.iter().for_each(|name| index.entry(name.as_str()).or_default().push(file));
             }
             index
         });
@@ -98,10 +99,13 @@ impl<'a> Classes<'a> {
 
     /// Whether any class on the side of the tests extends one of this short name.
     pub fn is_extended(&self, name: &str) -> bool {
-        let files = || self.files.iter().filter(|file| is_test_side(&file.path));
-        self.parents
-            .get_or_init(|| files().flat_map(|file| &self.glance(file).extended).map(String::as_str).collect())
-            .contains(name)
+        let glance = |file| self.glance(file);
+        let parents = || self.test_side().flat_map(|file| &glance(file).extended).map(String::as_str).collect();
+        self.parents.get_or_init(self.test_side(), glance, parents).contains(name)
+    }
+
+    fn test_side(&self) -> impl Iterator<Item = &'a File> {
+        self.files.iter().copied().filter(|file| is_test_side(&file.path))
     }
 
     pub fn glance(&self, file: &File) -> &'a Glance {

@@ -38,6 +38,7 @@ struct TestSuite {
 #[derive(Default)]
 pub struct Entry {
     pattern: String,
+    is_glob: bool,
     prefix: String,
     suffix: String,
     pub groups: Vec<String>,
@@ -62,7 +63,7 @@ impl Configs {
     }
 
     /// Each configuration that collects a file, and its line that does.
-    pub fn collecting(&self, path: &str) -> impl Iterator<Item = (&Config, &Entry)> {
+    pub fn collecting<'c>(&'c self, path: &str) -> impl Iterator<Item = (&'c Config, &'c Entry)> {
         let suites = self.all.iter().flat_map(|config| config.suites.iter().map(move |suite| (config, suite)));
         suites.filter_map(move |(config, suite)| {
             Some((config, suite.entry_for(path).filter(|_| suite.exclusion_of(path).is_none())?))
@@ -95,12 +96,6 @@ impl Configs {
             None if path.ends_with(DEFAULT_SUFFIX) => Selection::by(runner, "its name ends in `Test.php`"),
             None => Selection::none("its name does not end in `Test.php`"),
         }
-    }
-
-    /// What a test of these groups needs to be run, when every configuration leaves it out.
-    pub fn runs_if(&self, path: &str, groups: &[String]) -> Option<Condition> {
-        let needs = self.collecting(path).map(|(config, entry)| config.needs(entry, groups));
-        needs.reduce(Condition::or)?.unless_always()
     }
 }
 
@@ -157,6 +152,7 @@ impl Config {
         };
         let entry = |suffix: &str| Entry {
             pattern: paths::join(folder, &content.replace('\\', "/")),
+            is_glob: content.contains(['*', '?']),
             prefix: attribute("prefix").unwrap_or_default(),
             suffix: attribute("suffix").unwrap_or(suffix.to_owned()),
             groups: attribute("groups")
@@ -184,7 +180,8 @@ impl Config {
         DEFAULT_NAMES.contains(&paths::file_name(&self.path))
     }
 
-    fn needs(&self, entry: &Entry, groups: &[String]) -> Condition {
+    /// What a test of these groups needs to be run.
+    pub fn needs(&self, entry: &Entry, groups: &[String]) -> Condition {
         let has = |group: &String| groups.contains(group) || (groups.is_empty() && group == "default");
         let excluded = self.excluded_groups.iter().filter(|group| has(group)).map(|group| format!("--group {group}"));
         let is_left_out = !self.included_groups.is_empty() && !self.included_groups.iter().any(has);
@@ -214,7 +211,7 @@ impl TestSuite {
 
 impl Entry {
     fn holds(&self, path: &str) -> bool {
-        if self.pattern.contains(['*', '?']) {
+        if self.is_glob {
             return paths::glob_covers(&self.pattern, path) && !is_installed(path);
         }
         // PHPUnit does not enter hidden folders.

@@ -24,7 +24,7 @@ mod vocabulary;
 
 use classes::{Classes, Script, is_test_side};
 use composer::{Majors, Packages};
-use config::Configs;
+use config::{Config, Configs, Entry};
 use lineage::Lineage;
 use scope::{Function, Scope};
 
@@ -66,6 +66,8 @@ struct Collector<'p, 'a> {
     script: Script<'a>,
     /// Where the runner is taken to find it.
     path: &'p FilePath,
+    /// Each configuration that collects it, and its line that does.
+    configs: Vec<(&'p Config, &'p Entry)>,
     majors: Majors,
     expands: bool,
     found: Collected,
@@ -85,6 +87,7 @@ impl Project for PhpProject<'_> {
             project: self,
             script,
             path: as_path,
+            configs: self.configs.collecting(as_path).collect(),
             majors: self.packages.majors(as_path),
             expands: self.classes.sources.options.expand_cases,
             found: Collected::of(as_path, &script.outline.tree),
@@ -152,11 +155,11 @@ impl<'a> PhpProject<'a> {
 impl Collector<'_, '_> {
     /// Adds what the file and the configuration say of any test.
     fn finish(&self, mut test: Test) -> Test {
-        let configs = &self.project.configs;
-        test.tags.extend(configs.collecting(self.path).flat_map(|(_, entry)| entry.groups.iter().cloned()));
+        test.tags.extend(self.configs.iter().flat_map(|(_, entry)| entry.groups.iter().cloned()));
         test.tags.sort();
         test.tags.dedup();
-        let needs = test.declared_if.take().into_iter().chain(configs.runs_if(self.path, &test.tags));
+        let runs_if = self.configs.iter().map(|(config, entry)| config.needs(entry, &test.tags)).reduce(Condition::or);
+        let needs = test.declared_if.take().into_iter().chain(runs_if.and_then(Condition::unless_always));
         let runner = if test.runner.is_empty() { self.project.runner(self.path).into() } else { test.runner };
         Test { runner, file: self.path.clone(), declared_if: needs.reduce(Condition::and), ..test }
     }

@@ -1,7 +1,5 @@
 //! The tests of PHPUnit's classes.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use super::classes::Class;
 use super::grammar::{Call, short_name};
 use super::lineage::{Lineage, Method};
@@ -11,6 +9,7 @@ use super::scope::{Function, Scope};
 use super::{Collector, record};
 use crate::lang::exits::Exits;
 use crate::lang::expansion;
+use crate::lang::mentions::Mentions;
 use crate::model::{Guard, Origin, Setting, Suite, Test, Uncollected};
 use crate::paths::stem;
 
@@ -74,7 +73,12 @@ impl<'a> Collector<'_, 'a> {
         let metadata = |method: Method<'a>| {
             Metadata::of(method.owner.script, method.node(), method.member.lead, self.majors, Origin::Test)
         };
-        let methods: Vec<_> = scope.lineage.methods().into_iter().map(|method| (method, metadata(method))).collect();
+        // Where PHPUnit's own source is in the repository, every class inherits hundreds of its methods.
+        let is_ours = |method: &Method<'a>| {
+            !matches!(&*method.owner.declared.name, "PHPUnit\\Framework\\TestCase" | "PHPUnit\\Framework\\Assert")
+        };
+        let methods = scope.lineage.methods().into_iter().filter(is_ours);
+        let methods: Vec<_> = methods.map(|method| (method, metadata(method))).collect();
         let own = Metadata::of(class.script, class.node(), class.declared.lead, self.majors, Origin::Suite);
         let mut exits = Exits::new(scope);
         let mut inherited = Inherited { class, guards: own.guards, groups: own.groups };
@@ -83,12 +87,12 @@ impl<'a> Collector<'_, 'a> {
         }) {
             inherited.guards.extend(exits.of_hook((*hook).into()));
         }
-        let (mut calls, count) = (Calls::default(), self.found.tests.len());
+        let count = self.found.tests.len();
         for (method, metadata) in methods {
             let is_marked = metadata.is_test || method.name.starts_with("test");
             let reason = match (is_marked, method.is_public) {
                 (true, true) => passed_over,
-                _ if !calls.reads_like_a_test(method, &metadata) || (passed_over.is_some() && !is_marked) => continue,
+                _ if !reads_like_a_test(scope, method, &metadata) || (passed_over.is_some() && !is_marked) => continue,
                 (true, false) => Some("it is not public"),
                 (false, _) => {
                     metadata.unread_mark.or(Some("its name does not start with `test`, and nothing marks it as a test"))
@@ -164,28 +168,18 @@ fn table<'a>(scope: &Scope<'_, 'a>, test: Method<'a>, providers: &[Provider<'a>]
     (!providers.is_empty()).then(|| rows.finish().filter(|_| is_written_out))
 }
 
-/// The names that each file calls, by its path.
-#[derive(Default)]
-struct Calls<'a>(FxHashMap<&'a str, FxHashSet<&'a str>>);
-
-impl<'a> Calls<'a> {
-    /// Whether a method that PHPUnit does not run is no hook, provider or helper either.
-    fn reads_like_a_test(&mut self, method: Method<'a>, metadata: &Metadata<'a>) -> bool {
-        let (node, script) = (method.node(), method.owner.script);
-        let is_marked = metadata.is_test || metadata.unread_mark.is_some() || method.name.starts_with("test");
-        let has_other_use = metadata.is_hook
-            || method.name.starts_with("__")
-            || SET_UP.iter().chain(TEAR_DOWN).any(|hook| hook.eq_ignore_ascii_case(method.name));
-        let gives_rows =
-            || node.descendants().any(|part| matches!(part.kind(), "yield_expression" | "return_statement"));
-        let may_be_a_test =
-            is_marked || (method.is_public && !has_other_use && (node.text().contains("assert") || !gives_rows()));
-        let calls = || script.root().descendants().filter_map(Call::of).filter(|call| call.is_on_self());
-        may_be_a_test
-            && !self
-                .0
-                .entry(script.path())
-                .or_insert_with(|| calls().map(|call| call.name).collect())
-                .contains(method.name)
-    }
+/// Whether a method that PHPUnit does not run is no hook, provider or helper either.
+fn reads_like_a_test<'a>(scope: &Scope<'_, 'a>, method: Method<'a>, metadata: &Metadata<'a>) -> bool {
+    let (node, script) = (method.node(), method.owner.script);
+    let is_marked = metadata.is_test || metadata.unread_mark.is_some() || method.name.starts_with("test");
+    let has_other_use = metadata.is_hook
+        || method.name.starts_with("__")
+        || SET_UP.iter().chain(TEAR_DOWN).any(|hook| hook.eq_ignore_ascii_case(method.name));
+    let gives_rows = || node.descendants().any(|part| matches!(part.kind(), "yield_expression" | "return_statement"));
+    let may_be_a_test =
+        is_marked || (method.is_public && !has_other_use && (node.text().contains("assert") || !gives_rows()));
+    let calls = || script.root().descendants().filter_map(Call::of).filter(|call| call.is_on_self());
+    struct Called(Mentions);
+    let called = || scope.classes.sources.derived(script.file, 0, || Called(calls().map(|call| call.name).collect()));
+    may_be_a_test && !called().0.has(method.name)
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::fixtures::Fixture;
 use super::marks::{Kind, Mark};
-use super::names::{Code, Names, Value};
+use super::names::{Code, Names, Reach, Value};
 use super::nodes::{Shapes, is_definition, is_sequence};
 use crate::model::{Guard, Origin, Table};
 
@@ -65,9 +65,14 @@ impl<'a> Names<'a> {
     }
 
     fn row(&self, item: Code<'a>, is_unpacked: bool) -> Row<'a> {
-        let row =
-            self.value(item).code().filter(|row| row.path == item.path && !is_definition(row.node)).unwrap_or(item);
-        if row.node.kind() == "call" && self.value(row.at(row.node.callee())).external() == "pytest.param" {
+        let row = self
+            .resolve(item, Reach::Tests)
+            .code()
+            .filter(|row| row.path == item.path && !is_definition(row.node))
+            .unwrap_or(item);
+        if row.node.kind() == "call"
+            && self.resolve(row.at(row.node.callee()), Reach::Tests).external() == "pytest.param"
+        {
             return Row { values: row.node.positional().map(|value| row.at(value)).collect(), param: Some(row) };
         }
         let values = match is_unpacked && (is_sequence(row.node) || row.node.kind() == "pair") {

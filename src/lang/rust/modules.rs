@@ -43,10 +43,8 @@ struct Visit<'a> {
 
 impl<'a> Workspace<'a> {
     pub fn modules<'s>(&'s self, package: &'s Package<'a>) -> &'s Modules<'a> {
-        if package.modules.get().is_none() {
-            self.expand_together(package);
-        }
-        package.modules.get_or_init(|| {
+        let read = |file: &&File| self.declarations(&file.path);
+        package.modules.get_or_init(&package.files, read, || {
             let mut modules = Modules::default();
             let mut order: Vec<_> = package.targets.iter().enumerate().collect();
             order.sort_by_key(|(_, target)| target.left_out.is_some());

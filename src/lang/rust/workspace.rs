@@ -1,7 +1,6 @@
 //! The packages of a snapshot, and the files and macros of each.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::FxHashMap;
 
@@ -11,6 +10,7 @@ use super::manifest::{Dependency, Manifest, Target};
 use super::modules::Modules;
 use super::outline::Outline;
 use crate::lang::Sources;
+use crate::lang::joint::Joint;
 use crate::paths;
 use crate::snapshot::File;
 
@@ -30,11 +30,8 @@ pub struct Package<'a> {
     pub dependencies: Vec<Dependency>,
     /// The index of the manifest that heads its workspace, if another does.
     pub root: Option<usize>,
-    pub modules: OnceLock<Modules<'a>>,
-    macros: OnceLock<FxHashMap<&'a str, Vec<Definition<'a>>>>,
-    /// How many of `files` have been taken for each step.
-    outlined: AtomicUsize,
-    expanded: AtomicUsize,
+    pub modules: Joint<Modules<'a>>,
+    macros: Joint<FxHashMap<&'a str, Vec<Definition<'a>>>>,
 }
 
 impl<'a> Workspace<'a> {
@@ -64,15 +61,6 @@ impl<'a> Workspace<'a> {
 
     pub fn outline(&self, file: &File) -> Result<&'a Outline, &'a str> {
         self.sources.outline(file, 0, Outline::of)
-    }
-
-    pub fn outline_together(&self, package: &Package<'a>) {
-        package.share_of(&package.outlined).for_each(|file| _ = self.outline(file));
-    }
-
-    pub fn expand_together(&self, package: &Package<'a>) {
-        self.outline_together(package);
-        package.share_of(&package.expanded).for_each(|file| _ = self.declarations(&file.path));
     }
 
     /// The index of the package in `folder`.
@@ -110,10 +98,8 @@ impl<'a> Workspace<'a> {
     }
 
     fn macros<'s>(&'s self, package: &'s Package<'a>) -> &'s FxHashMap<&'a str, Vec<Definition<'a>>> {
-        if package.macros.get().is_none() {
-            self.outline_together(package);
-        }
-        package.macros.get_or_init(|| {
+        let read = |file: &&File| self.outline(file);
+        package.macros.get_or_init(&package.files, read, || {
             let mut macros = FxHashMap::<_, Vec<_>>::default();
             for (file, outline) in package.files.iter().filter_map(|file| Some((*file, self.outline(file).ok()?))) {
                 let mut waiting: Vec<&Item> = outline.items.iter().collect();
@@ -136,12 +122,7 @@ impl<'a> Package<'a> {
     fn new(sources: Sources<'a>, file: &'a File) -> Self {
         let manifest = Manifest::read(sources.snapshot, file);
         let targets = if manifest.is_package() { manifest.targets(sources.snapshot) } else { vec![] };
-        let (files, dependencies, root, modules, macros, outlined, expanded) = Default::default();
-        Self { manifest, targets, files, dependencies, root, modules, macros, outlined, expanded }
-    }
-
-    /// The files that no other thread has taken. Each that needs them all reads some, instead of waiting for the first.
-    fn share_of(&self, taken: &AtomicUsize) -> impl Iterator<Item = &'a File> {
-        std::iter::from_fn(|| self.files.get(taken.fetch_add(1, Ordering::Relaxed)).copied())
+        let (files, dependencies, root, modules, macros) = Default::default();
+        Self { manifest, targets, files, dependencies, root, modules, macros }
     }
 }

@@ -19,8 +19,6 @@ mod targets;
 mod traits;
 mod vocabulary;
 
-use std::sync::OnceLock;
-
 use collect::Collector;
 use names::Names;
 use outline::Outline;
@@ -28,6 +26,7 @@ use rustc_hash::FxHashMap;
 use scope::{Scope, Source};
 use targets::{Targets, is_installed};
 
+use super::joint::Joint;
 use super::{Collected, Language, Project, Selection, Sources};
 use crate::model::{Detail, FilePath, Graph, Test};
 use crate::snapshot::File;
@@ -47,8 +46,8 @@ impl Language for Swift {
         Box::new(SwiftProject {
             sources,
             targets: Targets::open(sources),
-            test_names: OnceLock::new(),
-            other_names: OnceLock::new(),
+            test_names: Joint::default(),
+            other_names: Joint::default(),
         })
     }
 }
@@ -59,9 +58,9 @@ type Index<'a> = FxHashMap<&'a str, Vec<&'a File>>;
 pub struct SwiftProject<'a> {
     sources: Sources<'a>,
     targets: Targets,
-    test_names: OnceLock<Index<'a>>,
+    test_names: Joint<Index<'a>>,
     /// Those of the code under test.
-    other_names: OnceLock<Index<'a>>,
+    other_names: Joint<Index<'a>>,
 }
 
 impl Project for SwiftProject<'_> {
@@ -131,21 +130,25 @@ impl<'a> SwiftProject<'a> {
         self.sources.derived(file, 0, || Names::of(&self.sources.snapshot.text(file).unwrap_or_default()))
     }
 
-    fn index(&self, files: impl Iterator<Item = &'a File>) -> Index<'a> {
-        let mut index = Index::default();
-        for file in files {
-            let names = self.names(file);
-            let all = names.declared.iter().chain(names.extended.iter().filter(|name| !names.introduces(name)));
-            all.for_each(|name| index.entry(name).or_default().push(file));
-        }
-        index
+    fn index(&self, is_test_side: bool) -> &Index<'a> {
+        let files = || self.files().filter(move |file| self.is_test_side(&file.path) == is_test_side);
+        let make = || {
+            let mut index = Index::default();
+            for file in files() {
+                let names = self.names(file);
+                let all = names.declared.iter().chain(names.extended.iter().filter(|name| !names.introduces(name)));
+                all.for_each(|name| index.entry(name).or_default().push(file));
+            }
+            index
+        };
+        let index = if is_test_side { &self.test_names } else { &self.other_names };
+        index.get_or_init(files(), |file| self.names(file), make)
     }
 
     /// The files of the tests that declare or extend a name: those of the same module, then of other modules
     /// that can be imported. Each is parsed only when it is asked for.
     fn declaring(&self, name: &str, from: Source<'a>) -> impl Iterator<Item = Source<'a>> {
-        let mut files =
-            self.test_names.get_or_init(|| self.index(self.test_side())).get(name).cloned().unwrap_or_default();
+        let mut files = self.index(true).get(name).cloned().unwrap_or_default();
         if !files.is_empty() {
             let module = self.targets.module(&from.file.path);
             let is_imported = |rank: usize| {
@@ -162,8 +165,6 @@ impl<'a> SwiftProject<'a> {
 
     /// The file of the code under test that declares a type, a function or a constant.
     fn under_test(&self, name: &str) -> Option<&'a File> {
-        let index =
-            self.other_names.get_or_init(|| self.index(self.files().filter(|file| !self.is_test_side(&file.path))));
-        index.get(name)?.iter().copied().find(|file| self.names(file).introduces(name))
+        self.index(false).get(name)?.iter().copied().find(|file| self.names(file).introduces(name))
     }
 }
