@@ -65,11 +65,19 @@ fn is_reversed(old: &Claim, new: &Claim) -> bool {
     let throws_for_value =
         |a: &Claim, b: &Claim| a.check == Throws && b.check == Equal && !a.is_negated && !b.is_negated;
     let are_opposite_bounds = is_same && matches!((side(&old.check), side(&new.check)), (Some(a), Some(b)) if a != b);
+    // An empty list and `false` are there all the same.
+    let allows = |a: &Claim, b: &Claim| {
+        a.check == Present
+            && !a.is_negated
+            && b.expected.first().is_some_and(|value| !matches!(value.shape(), Shape::Null | Shape::Undefined))
+    };
     old.check == new.check && old.is_negated != new.is_negated && (is_same || old.check == Throws)
         || are_opposite_bounds
         || throws_for_value(old, new)
         || throws_for_value(new, old)
         || matches!((finds_something(old), finds_something(new)), (Some(a), Some(b)) if a != b)
+            && !allows(old, new)
+            && !allows(new, old)
 }
 
 /// Whether a claim plainly expects something, or plainly nothing.
