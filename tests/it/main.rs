@@ -17,6 +17,7 @@ mod lang_python;
 mod lang_rust;
 mod lang_swift;
 mod mcp;
+mod released;
 mod results;
 mod scan;
 mod scan_command;

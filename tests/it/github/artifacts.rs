@@ -102,3 +102,16 @@ fn a_forged_report_adds_no_link_mention_or_html() {
     }
     assert!(links > 0);
 }
+
+#[test]
+fn the_report_of_each_release_is_posted_whole() {
+    for file in crate::released::stored("report.json") {
+        let (world, mut report) = (World::fork(SKIPPED), crate::released::json(&file));
+        report["head"]["commit"] = world.head.clone().into();
+        world.upload(&report);
+        world.comment(&[]).exits(0);
+        ["2 need a look", "Was `adds`", "`toBeDefined()`", "2 edited"]
+            .iter()
+            .for_each(|part| assert_has(&world.body(), part));
+    }
+}
