@@ -47,6 +47,10 @@ impl Meter {
         waits
     }
 
+    pub fn is_counting(&self) -> bool {
+        PARSER_BYTES.get().is_some()
+    }
+
     pub fn is_past_limit(&self) -> bool {
         PARSER_BYTES.get() > Some(limits::PARSE_BYTES)
     }

@@ -8,10 +8,12 @@ mod escapes;
 mod fingerprint;
 mod grammar;
 mod node;
+mod parser;
 mod print;
 mod tree;
 
 pub use escapes::unescape;
 pub use grammar::{Branch, Form, Grammar, Rules};
 pub use node::Node;
+pub use parser::Parser;
 pub use tree::{Refusal, Tree};

@@ -109,14 +109,23 @@ impl<'t> Node<'t> {
         self.parts().find(|part| part.kind() == kind)
     }
 
-    #[inline]
+    // Inlined so that the name's code is worked out by the compiler.
+    #[inline(always)]
     pub fn field(self, name: &str) -> Option<Self> {
-        self.fields(name).next()
+        self.first_field_coded(word_code(name))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn fields(self, name: &str) -> impl Iterator<Item = Self> {
-        let (codes, wanted) = (&self.tree.tables.field_codes, word_code(name));
+        self.fields_coded(word_code(name))
+    }
+
+    fn first_field_coded(self, wanted: u32) -> Option<Self> {
+        self.fields_coded(wanted).next()
+    }
+
+    fn fields_coded(self, wanted: u32) -> impl Iterator<Item = Self> {
+        let codes = &self.tree.tables.field_codes;
         self.slots().filter(move |part| codes[usize::from(part.slot().field)] == wanted).map(Self::unwrapped)
     }
 

@@ -1,14 +1,12 @@
-//! Parsing text into a flat tree.
+//! A flat copy of tree-sitter's tree, and the text that it shows.
 
 use std::cell::RefCell;
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::sync::OnceLock;
-use std::time::Instant;
 
 use super::grammar::{Role, Tables};
-use super::{Grammar, Node};
+use super::{Grammar, Node, Parser};
 use crate::limits;
-use crate::memory::Meter;
 
 /// Why a file was not parsed at all. Completes "could not be read: …".
 pub type Refusal = String;
@@ -47,21 +45,19 @@ pub struct Tree {
 thread_local! {
     /// Where a tree is built, before it is copied out at its exact size.
     static SLOTS: RefCell<Vec<Slot>> = const { RefCell::new(vec![]) };
-    static PARSER: RefCell<tree_sitter::Parser> = RefCell::new(tree_sitter::Parser::new());
 }
 
 impl Tree {
     pub fn parse(grammar: &'static Grammar, text: String) -> Result<Self, Refusal> {
-        let mut tree = Self::parse_stand_in(grammar, &text, String::new())?;
-        tree.set_text(text);
-        Ok(tree)
+        Parser::new(grammar).parse(text)
     }
 
-    /// Parses `stand_in`, a copy of `text` of the same length in which syntax that the grammar
-    /// lacks has been replaced. Nodes show `text`.
     pub fn parse_stand_in(grammar: &'static Grammar, stand_in: &str, text: String) -> Result<Self, Refusal> {
-        let mut meter = Meter::for_text(stand_in);
-        let parsed = grammar.parse_under(&mut meter, stand_in)?;
+        Parser::new(grammar).parse_stand_in(stand_in, text)
+    }
+
+    /// A copy of what was `parsed` from `text`, still without a text to show.
+    pub(super) fn of(grammar: &'static Grammar, parsed: &tree_sitter::Tree, text: &str) -> Result<Self, Refusal> {
         let tables = grammar.tables();
         let (slots, comments, line_starts, errors) = Default::default();
         let mut tree = Self {
@@ -74,16 +70,14 @@ impl Tree {
             surplus: OnceLock::new(),
             errors,
         };
-        SLOTS.with_borrow_mut(|slots| tree.copy(&parsed, stand_in, slots))?;
-        tree.set_text(text);
+        SLOTS.with_borrow_mut(|slots| tree.copy(parsed, text, slots))?;
         Ok(tree)
     }
 
-    fn set_text(&mut self, text: String) {
+    pub(super) fn showing(mut self, text: String) -> Self {
         self.line_starts =
             [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1)).collect();
-
-        self.text = text;
+        Self { text, ..self }
     }
 
     fn copy(&mut self, parsed: &tree_sitter::Tree, text: &str, slots: &mut Vec<Slot>) -> Result<(), Refusal> {
@@ -179,6 +173,13 @@ impl Tree {
     /// The byte ranges that the grammar could not parse.
     pub fn errors(&self) -> &[Range<u32>] {
         &self.errors
+    }
+
+    /// Whether these bytes are within a line of an error, which the parser may notice a little late or early.
+    pub fn is_near_error(&self, bytes: Range<u32>) -> bool {
+        let around = self.line_range(self.line(bytes.start) - 1, self.line(bytes.end) + 1);
+        let earlier = &self.errors[..self.errors.partition_point(|error| error.start < around.end)];
+        earlier.iter().rev().take(8).any(|error| error.end >= around.start)
     }
 
     /// For text that another parser has found valid.
@@ -283,41 +284,4 @@ fn innermost_error(mut node: tree_sitter::Node<'_>) -> Range<u32> {
         node = child;
     }
     node.start_byte() as u32..node.end_byte() as u32
-}
-
-impl Grammar {
-    /// tree-sitter's own work and nothing else, which is also the benchmarks' baseline.
-    pub fn parse(&'static self, text: &str) -> Result<tree_sitter::Tree, Refusal> {
-        self.parse_under(&mut Meter::for_text(text), text)
-    }
-
-    fn parse_under(&'static self, meter: &mut Meter, text: &str) -> Result<tree_sitter::Tree, Refusal> {
-        PARSER.with_borrow_mut(|parser| {
-            parser.set_language(&self.tables().language).map_err(|error| error.to_string())?;
-            let (mut started, mut checks) = (Instant::now(), 0_u32);
-            let mut watch = |_: &tree_sitter::ParseState| {
-                checks += 1;
-                if meter.waited_its_turn() {
-                    started = Instant::now();
-                }
-                let is_over = meter.is_past_limit() || checks % 16 == 0 && started.elapsed() > limits::PARSE_TIME;
-                if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            };
-            let options = tree_sitter::ParseOptions::new().progress_callback(&mut watch);
-            let read = &mut |at, _| text.as_bytes().get(at..).unwrap_or_default();
-            parser.parse_with_options(read, None, Some(options)).ok_or_else(|| {
-                let refusal = match meter.is_past_limit() {
-                    true => {
-                        format!("it takes more memory to parse than the limit of {} MiB", limits::PARSE_BYTES >> 20)
-                    }
-                    false => {
-                        format!("it takes longer to parse than the limit of {} seconds", limits::PARSE_TIME.as_secs())
-                    }
-                };
-                // It would hold what it has built until its next file.
-                parser.reset();
-                refusal
-            })
-        })
-    }
 }

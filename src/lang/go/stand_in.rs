@@ -26,13 +26,9 @@ pub fn parse(mut text: String) -> Result<Tree, Refusal> {
     if tree.errors().is_empty() {
         return Ok(tree);
     }
-    let is_near_error = |at: usize| {
-        let (line, errors) = (tree.line(at as u32), tree.errors());
-        let next = errors.partition_point(|error| tree.line(error.start) <= line + 1);
-        errors[..next].iter().rev().take(8).any(|error| tree.line(error.end) >= line)
-    };
     let stand_in = LACKING.replace_all(tree.text(), |found: &Captures<'_>| {
-        if is_near_error(found.get_match().start()) { stand_in(found) } else { found[0].to_owned() }
+        let start = found.get_match().start() as u32;
+        if tree.is_near_error(start..start) { stand_in(found) } else { found[0].to_owned() }
     });
     let second = Tree::parse_stand_in(&GRAMMAR, &stand_in, tree.text().to_owned())?;
     Ok(if second.errors().len() < tree.errors().len() { second } else { tree })
