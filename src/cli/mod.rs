@@ -96,8 +96,14 @@ pub fn main() -> ExitCode {
 fn completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
     let mut script = vec![];
     let rules = PossibleValuesParser::new(RULES.iter().map(|rule| rule.id));
-    let mut command =
+    let cli =
         Cli::command().mut_subcommand("explain", |explain| explain.mut_arg("rule", |rule| rule.value_parser(rules)));
+    // zsh would take a command's name for the range that may stand in its place, and complete nothing after it.
+    let flags = cli.get_arguments().filter(|argument| !argument.is_positional());
+    let mut command = clap::Command::new("testdelta")
+        .version(env!("CARGO_PKG_VERSION"))
+        .args(flags)
+        .subcommands(cli.get_subcommands());
     clap_complete::generate(shell, &mut command, "testdelta", &mut script);
     output::write(None, |out| out.write_all(&script))?;
     Ok(ExitCode::SUCCESS)

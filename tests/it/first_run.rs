@@ -70,6 +70,8 @@ fn every_example_in_the_help_is_accepted_and_fits_a_terminal() {
 }
 
 #[test]
-fn completions_know_the_rules() {
-    assert!(stdout(&Repo::plain_folder().run(&["completions", "bash"])).contains("turned-off"));
+fn completions_know_the_rules_and_look_for_a_command_first() {
+    let script = stdout(&Repo::plain_folder().run(&["completions", "zsh"]));
+    assert!(script.contains("turned-off"));
+    assert!(script.contains("case $line[1] in") && !script.contains("case $line[2] in"));
 }
