@@ -158,6 +158,9 @@ pub enum Check {
 }
 
 impl Check {
+    /// The `Other` check that a failure in a callback stands for.
+    pub const NEVER_CALLED: &str = "never called";
+
     /// How much it pins down, for checks that can be ranked at all.
     pub fn strength(&self) -> Option<Strength> {
         use Check::*;

@@ -269,7 +269,7 @@ impl<'t> Walker<'_, 't> {
             |walker| walker.waiting_for(|walker| walker.enter(closure, None)),
         );
         // A failure here says that the function is never called, whatever `if` or `try` is around.
-        let never_called = Claim::new(Value::new(Shape::Undefined), Check::Other("never called".to_owned()), []);
+        let never_called = Claim::new(Value::new(Shape::Undefined), Check::Other(Check::NEVER_CALLED.to_owned()), []);
         self.reread_failures(first..self.detail.assertions.len(), &never_called);
         result
     }

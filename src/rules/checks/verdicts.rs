@@ -16,6 +16,7 @@ impl Pairing<'_> {
         let is_query = old.claim.check == Check::Present && new.defect == Some(Defect::Unawaited);
         match (new.defect, rank) {
             _ if old.purpose == Purpose::Incidental && !is_query => None,
+            _ if self.is_now_rethrown(old) => None,
             _ if old.helper != new.helper && new.purpose != Purpose::Deliberate && self.is_preparation(old) => None,
             (Some(defect), _) if new.defect != old.defect && (!new.may_fail() || rank != Rank::Unknown) => {
                 Some(Fate::Spoiled(defect))
@@ -69,6 +70,13 @@ impl Pairing<'_> {
         old.purpose == Purpose::Setup && self.before.assertions.iter().any(is_other_check)
     }
 
+    /// Whether a handler that failed for some errors now throws them on, which fails the test as well.
+    fn is_now_rethrown(&self, old: &Assertion) -> bool {
+        old.claim.check == Check::Fails
+            && old.conditions.iter().any(|premise| is_about_an_error(&premise.value))
+            && self.new_claims().any(|new| is_about_an_error(&new.subject))
+    }
+
     /// Whether the test made the same check twice, with nothing in between that could change its result.
     fn is_a_repeat(&self, old: &Assertion) -> bool {
         let steps = &self.before.steps;
@@ -96,7 +104,7 @@ impl Pairing<'_> {
             ["e", "err", "error"].iter().any(|name| Value::name(*name).spelling() == claim.subject.spelling());
         match (old.purpose, &claim.check) {
             (Purpose::Incidental, _) => true,
-            _ if is_about_constants(claim) || self.is_a_repeat(old) => true,
+            _ if is_about_constants(claim) || self.is_a_repeat(old) || self.is_now_rethrown(old) => true,
             (Purpose::Setup, _) if self.is_preparation(old) => {
                 let is_still_called = old.helper.as_ref().is_some_and(|name| after.names.binary_search(name).is_ok());
                 !is_still_called || after.assertions.iter().any(|new| new.text == old.text)
@@ -104,6 +112,10 @@ impl Pairing<'_> {
             // An error that is thrown fails the test by itself.
             (_, Check::Throws) if claim.is_negated => {
                 after.steps.len() > self.before.steps.len() || is_still_run() || !self.gained.is_empty()
+            }
+            // A callback that must not run may as well set a flag, or be a spy.
+            (_, Check::Other(name)) if name == Check::NEVER_CALLED => {
+                self.new_claims().any(|new| finds_something(new) == Some(false))
             }
             // A count matters only where a handler's assertions run if something throws.
             (_, Check::Plan) => {
