@@ -72,8 +72,11 @@ fn read(path: &Path) -> Result<String> {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
         other => {
             let bytes = other.during(|| format!("read {LINKS_PATH}"))?.ok_or_else(too_large)?;
-            // Strictly, since the file is written back.
-            String::from_utf8(bytes).map_err(|_| Error::Invalid(format!("{LINKS_PATH} is not UTF-8. Save it as that")))
+            // The file is written back, so its byte order mark stays, and no byte may be replaced.
+            String::from_utf8(bytes).or_else(|other| match encoding_rs::UTF_8.decode(other.as_bytes()) {
+                (text, _, false) => Ok(text.into()),
+                _ => Err(Error::Invalid(format!("{LINKS_PATH} is not UTF-8. Save it as that"))),
+            })
         }
     }
 }

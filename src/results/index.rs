@@ -7,6 +7,9 @@ use super::titles::{HOLE, fits};
 use crate::model::Test;
 use crate::snapshot::Snapshot;
 
+/// Linux's `PATH_MAX`. Hashing every ending of a longer text would take quadratic time.
+const LONGEST_PATH: usize = 4_096;
+
 /// A rank in the inventory.
 pub type TestRank = usize;
 
@@ -94,7 +97,10 @@ impl Homes {
     /// As `ending_in`, or else the longest that `path` ends in, as an absolute path does.
     pub fn at(&self, path: &str) -> &[usize] {
         match self.ending_in(path) {
-            [] => endings(path).find_map(|ending| self.by_path.get(ending)).map_or(&[], std::slice::from_ref),
+            [] => {
+                let mut possible = endings(path).filter(|ending| ending.len() <= LONGEST_PATH);
+                possible.find_map(|ending| self.by_path.get(ending)).map_or(&[], std::slice::from_ref)
+            }
             homes => homes,
         }
     }

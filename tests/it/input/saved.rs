@@ -52,3 +52,13 @@ fn results_that_nest_past_the_limit_are_refused() {
     repo.write("a.xml", "<testsuite>".repeat(100_000));
     assert_refused(&repo, &["results", "a.xml"], "nests deeper");
 }
+
+#[test]
+fn links_saved_as_utf_16_are_read_and_those_in_a_code_page_are_refused() {
+    let (repo, path) = (project(), ".testdelta/links.toml");
+    let text = "\u{feff}mine = { from = 'caf\u{e9}', into = 'bar' }";
+    repo.write(path, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert_eq!(repo.json(&["links"])["links"][0]["from"], "caf\u{e9}");
+    repo.write(path, b"mine = { from = 'caf\xe9', into = 'bar' }");
+    assert_refused(&repo, &["links"], "not UTF-8");
+}
