@@ -62,9 +62,14 @@ impl Drop for Meter {
     }
 }
 
-/// How many workers fit under `ulimit -v` and `ulimit -d`, or 0, which is rayon's word for its own choice.
-pub fn threads() -> usize {
+/// Prepares for `ulimit -v` and `ulimit -d`. Gives the number of workers that fit, or 0, which leaves it to rayon.
+pub fn fit_threads() -> usize {
     let Some(cap) = cap() else { return 0 };
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it sets one number. libgit2 uses glibc's allocator, which would reserve 64 MiB for each thread.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
     let asked_for =
         std::env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok()).filter(|count| *count > 0);
     let wanted = asked_for.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));

@@ -11,7 +11,7 @@ use crate::limits;
 pub fn on_workers<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     static POOL: OnceLock<rayon::ThreadPool> = OnceLock::new();
     let build = || {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(crate::memory::threads());
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(crate::memory::fit_threads());
         pool.stack_size(limits::STACK_BYTES).build().expect("the system can start threads")
     };
     POOL.get_or_init(build).install(work)

@@ -155,6 +155,12 @@ impl Tree {
         self.node(0)
     }
 
+    /// The root's last child, found without passing the others.
+    pub fn last_statement(&self) -> Option<Node<'_>> {
+        let last = self.node(self.slots.len() as u32 - 1);
+        [last].into_iter().chain(last.ancestors()).find(|node| node.parent() == Some(self.root()))
+    }
+
     /// The node whose `Node::index` this is.
     pub fn node(&self, index: u32) -> Node<'_> {
         Node { tree: self, index }

@@ -105,7 +105,7 @@ impl<'a> Dialect<'a> for Scope<'_, 'a> {
     fn method(&self, file: &FilePath, receiver: &Value, name: &str) -> Option<Source<'a>> {
         let Shape::Call(class, _) = receiver.shape() else { return None };
         let (Shape::Name(class), script) = (class.shape(), self.classes.script(file).ok()?) else { return None };
-        let at = script.root().children().last()?;
+        let at = script.outline.tree.last_statement()?;
         let class = self.class(script, class, at)?;
         // Those of a fake are the code under test's to call.
         let method =

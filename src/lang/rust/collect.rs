@@ -14,6 +14,7 @@ use super::workspace::Workspace;
 use super::{RUNNER, tables};
 use crate::lang::exits::Exits;
 use crate::lang::{Collected, expansion, explicit_ids};
+use crate::limits;
 use crate::model::{
     Condition, Diagnostic, FilePath, Guard, Origin, Place, Setting, Span, State, Suite, Test, Uncollected,
 };
@@ -42,6 +43,9 @@ pub fn collect<'a>(workspace: &Workspace<'a>, declarations: &Declarations<'a>, p
     let may_hide_tests = outline.fault.is_some() && (is_test_file || outline.text.contains("test]"));
     if functions.is_empty() && declarations.unexpanded.is_empty() && !may_hide_tests {
         return Collected::default();
+    }
+    if functions.len() > limits::TESTS_IN_FILE {
+        return Collected::past_limit(path);
     }
     let tree = match outline.tree() {
         Ok(tree) => tree,

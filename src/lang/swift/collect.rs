@@ -61,6 +61,9 @@ impl<'s, 'a> Collector<'s, 'a> {
         let mut owner = Owner { part, exits: Exits::new(Run { scope: self.scope, own: kind.clone() }), kind, traits };
         let count = self.found.tests.len();
         for function in part.block.functions.iter().map(|index| part.source.located(*index)) {
+            if self.found.is_too_large() {
+                return;
+            }
             self.function(&mut owner, function);
         }
         let is_declaration = !part.block.is_extension && part.node().kind() == "class_declaration";

@@ -54,6 +54,13 @@ fn results_that_nest_past_the_limit_are_refused() {
 }
 
 #[test]
+fn a_result_is_found_by_the_end_of_a_path_of_any_length() {
+    let (repo, folders) = (project(), "a/".repeat(300_000));
+    repo.write("a.xml", format!(r#"<testsuite><testcase name="adds" file="{folders}a.test.js"/></testsuite>"#));
+    assert_eq!(repo.json(&["results", "a.xml"])["tests"][0]["runs"][0]["outcome"], "passed");
+}
+
+#[test]
 fn links_saved_as_utf_16_are_read_and_those_in_a_code_page_are_refused() {
     let (repo, path) = (project(), ".testdelta/links.toml");
     let text = "\u{feff}mine = { from = 'caf\u{e9}', into = 'bar' }";
