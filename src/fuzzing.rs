@@ -9,9 +9,9 @@ use std::path::PathBuf;
 
 use tempfile::TempDir;
 
+use crate::affected::{AffectedOptions, affected};
 use crate::compare::{self, Comparison, Sides};
 use crate::model::{Message, Report, Version};
-use crate::reach::{AffectedOptions, affected};
 use crate::render::{self, MarkdownOptions, TerminalOptions};
 use crate::snapshot::Snapshot;
 use crate::wire::{self, ReportFile};
