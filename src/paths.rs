@@ -59,6 +59,10 @@ pub fn covers(outer: &str, path: &str) -> bool {
 
 /// Whether `glob` matches `path` or one of the folders that hold it.
 pub fn glob_covers(glob: &str, path: &str) -> bool {
+    // Nobody escapes a letter, so such a backslash is Windows's separator.
+    if glob.split('\\').skip(1).any(|rest| rest.starts_with(char::is_alphanumeric)) {
+        return glob_covers(&glob.replace('\\', "/"), path);
+    }
     let glob = glob.trim_start_matches("./").trim_matches('/');
     upward(path).any(|part| !part.is_empty() && fast_glob::glob_match(glob, part))
 }

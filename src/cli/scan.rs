@@ -135,7 +135,9 @@ impl Args {
     }
 
     fn format(&self) -> anyhow::Result<Format> {
-        let extension = self.output.as_deref().and_then(Path::extension).and_then(|extension| extension.to_str());
+        let extension =
+            self.output.as_deref().and_then(Path::extension).map(|end| end.to_string_lossy().to_lowercase());
+        let extension = extension.as_deref();
         Ok(match (self.format, extension) {
             (Some(Format::Terminal), _) if !self.fields.is_empty() => bail!("--fields needs --format json or jsonl"),
             (Some(format), _) => format,

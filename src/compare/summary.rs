@@ -109,13 +109,15 @@ pub fn caveats(evidence: &Evidence<'_>, repaired_policy: Option<&Fault>) -> Vec<
     let is_changed = |found: &Diagnostic| evidence.changed_files.binary_search(&found.file).is_ok();
     // A syntax error in an untouched file is old debt, but a file that this clone cannot give us is a gap.
     let errors = evidence.base.diagnostics.iter().filter(|found| found.is_error);
-    let unread: BTreeSet<_> = errors.filter(|e| is_changed(e) || e.code == "read-error").map(|e| &*e.file).collect();
-    if !unread.is_empty() {
+    let mut errors = errors.filter(|e| is_changed(e) || e.code == "read-error").peekable();
+    if let Some(first) = errors.peek().copied() {
+        let unread: BTreeSet<_> = errors.map(|error| &*error.file).collect();
+        let lead = if unread.len() == 1 { " (" } else { " (the first because " };
         let what = format!(
             "The base has {} that could not be read, so changes there may be missed: ",
             counted(unread.len(), "file")
         );
-        caveats.push(Message::new(what).list(unread));
+        caveats.push(Message::new(what).list(unread).text(lead).and(Message::quoting(&first.message)).text(")"));
     }
     let is_cut_short = |(pair, before, after): &(&Pair<'_>, &Detail, &Detail)| {
         pair.before.body != pair.after.body && (before.is_partial || after.is_partial)

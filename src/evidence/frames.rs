@@ -30,14 +30,19 @@ impl<'a> Frames<'a> {
         let (old, new) = rayon::join(|| frames(scene, scene.base), || frames(scene, scene.head));
         let same: FxHashSet<_> =
             old.into_iter().filter(|(path, hash)| new.get(path) == Some(hash)).map(|at| at.0).collect();
-        let may_help = |path: &str| !same.contains(path) && !scene.head.scan.projects().any(|it| it.is_manifest(path));
+        let wiring = |side: Scanned<'_>, path: &str| side.scan.projects().find_map(|project| project.wiring(path));
+        let is_wired_alike =
+            |path: &str| wiring(scene.base, path).is_some_and(|old| Some(old) == wiring(scene.head, path));
+        let may_help = |path: &str| !same.contains(path) && !is_wired_alike(path);
         let others: Vec<_> = scene.changed.iter().filter(|path| may_help(path)).cloned().collect();
         Self { same, helper_users: helper_users([scene.base.scan, scene.head.scan], &others) }
     }
 
     /// Whether the test and all around it are as they were.
     pub fn spare(&self, scene: Scene<'a>, before: &Test, after: &Test) -> bool {
-        let is_local = |test: &Test| test.declared_at.is_none() && test.declaration.file == after.file;
+        // A subtest is also made of its parent's code.
+        let is_local =
+            |test: &Test| test.parent_tests == 0 && test.declared_at.is_none() && test.declaration.file == after.file;
         self.same.contains(&*after.file)
             && !self.helper_users.contains(&after.file)
             && is_local(before)

@@ -77,9 +77,9 @@ pub trait Project: Send + Sync {
     /// Naming too many only costs time.
     fn helper_users(&self, changed: &[FilePath]) -> Vec<FilePath>;
 
-    /// Whether a file can change which tests there are, but not what any of them checks.
-    fn is_manifest(&self, _path: &str) -> bool {
-        false
+    /// For a manifest, all that it says of where imports lead. Its other edits change no test's assertions.
+    fn wiring(&self, _path: &str) -> Option<Vec<String>> {
+        None
     }
 
     /// What each of these tests reaches.
@@ -136,7 +136,7 @@ impl Collected {
 
     /// For a class at `line` that inherits from one in the `broken` file.
     fn lacks_inherited(&mut self, file: &FilePath, line: u32, broken: &str) {
-        let message = format!("it takes tests from {broken}, which has a syntax error");
+        let message = format!("it takes tests from {broken}, which is broken or cannot be read");
         self.diagnostics.push(Diagnostic::error("parse-error", file, Some(line), message));
     }
 

@@ -1,6 +1,6 @@
 //! What a test checks.
 
-use super::{FilePath, Hash, Place, Shape, Table, Value};
+use super::{Condition, FilePath, Hash, Place, Shape, Table, Value};
 
 /// What the rules must know of one test, read only for tests that changed.
 #[derive(Debug, Default, Clone, PartialEq)]
@@ -79,7 +79,8 @@ pub struct Premise {
     pub holds: bool,
     /// The same for both branches of one `if`.
     pub branch: usize,
-    pub text: String,
+    /// As its source has it, with no name followed.
+    pub written: Condition,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

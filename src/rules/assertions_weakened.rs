@@ -29,9 +29,9 @@ fn describe(outcome: &Outcome<'_>) -> Message {
     let Some(new) = outcome.new else { return outcome.before_and_after("Dropped: ") };
     match outcome.fate {
         Fate::Conditional => {
-            let is_new = |premise: &&Premise| outcome.old.conditions.iter().all(|old| old.text != premise.text);
+            let is_new = |premise: &&Premise| outcome.old.conditions.iter().all(|old| old.written != premise.written);
             let premise = new.conditions.iter().find(is_new).or(new.conditions.last());
-            let (holds, condition) = premise.map_or((true, ""), |premise| (premise.holds, &premise.text));
+            let (holds, condition) = premise.map_or((true, ""), |premise| (premise.holds, &premise.written.text));
             let label = if holds { "Now checked only when " } else { "No longer checked when " };
             Message::new(label).code(condition).text(": ").code(&new.text)
         }

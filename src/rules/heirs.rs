@@ -10,8 +10,8 @@ use super::checks::loses_nothing;
 use super::mentions::Mentions;
 use super::rows::{NewRows, common_words, tables, words_in};
 use crate::model::{
-    Assertion, Check, Detail, Evidence, Hash, Purpose, Removal, Test, Value, Words, share, word_overlap, word_set,
-    words_of,
+    Assertion, Check, Detail, Evidence, FilePath, Hash, Purpose, Removal, Test, Value, Words, share, word_overlap,
+    word_set, words_of,
 };
 
 /// How many of the tests that gained one assertion, or of a file's new loops, are looked at.
@@ -34,6 +34,8 @@ struct Heir<'e> {
 #[derive(Default)]
 pub struct Heirs<'e> {
     all: Vec<Heir<'e>>,
+    /// Sorted.
+    changed_files: &'e [FilePath],
     /// By each of the `keys` of an assertion that they gained.
     by_gained: FxHashMap<u64, Vec<usize>>,
     /// By file or package and name, the tests that gained a helper's assertions.
@@ -89,7 +91,7 @@ impl<'e> Heirs<'e> {
         let added = evidence.added.iter().filter_map(|added| Some((added.test, added.detail.as_ref()?, None)));
         let edited = evidence.detailed().filter(|(pair, ..)| pair.before.body != pair.after.body);
         let edited = edited.map(|(pair, before, after)| (pair.after, after, Some((pair.before, before))));
-        let mut heirs = Self::default();
+        let mut heirs = Self { changed_files: evidence.changed_files, ..Self::default() };
         for (test, detail, former) in added.chain(edited).filter(|(test, ..)| test.can_run()) {
             let (container, index) = (&**test.container(), heirs.all.len());
             let heir = Heir::new(test, detail, former.map(|(_, detail)| detail));
@@ -145,11 +147,20 @@ impl<'e> Heirs<'e> {
         let words = words_in(test, detail);
         let nearest = |assertion: &Assertion| {
             let gainers = keys(test, assertion).iter().find_map(|key| self.by_gained.get(key))?.iter().take(CANDIDATES);
+            let gainers = gainers.filter(|index| !self.tests_a_namesake(self.all[**index].detail, detail));
             let likeness = |index: &usize| word_overlap(&words, &self.all[*index].words);
             gainers.copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
         };
         let chosen: BTreeSet<usize> = checks(detail).filter_map(nearest).collect();
         chosen.into_iter().map(|index| &self.all[index]).collect()
+    }
+
+    /// Whether a name of the code under test means another file's to the heir, though the old file is as it was.
+    fn tests_a_namesake(&self, heir: &Detail, removed: &Detail) -> bool {
+        let mut lost = removed.uses.iter().filter(|old| !old.name.is_empty() && !heir.uses.contains(old));
+        lost.any(|old| {
+            self.changed_files.binary_search(&old.file).is_err() && heir.uses.iter().any(|new| new.name == old.name)
+        })
     }
 
     /// The parent that now does the work of its removed subtest itself.

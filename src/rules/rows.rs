@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::checks::may_stand_for;
 use super::mentions::Mentions;
 use crate::model::{Claim, Detail, Evidence, Removal, Table, Test, Words, share, word_set};
 
@@ -128,7 +129,10 @@ impl<'e> NewRows<'e> {
             let is_kept = |word: &str| row.words.contains(word) || host.has_in_code(word);
             let is_its_row = words.iter().any(|word| row.words.contains(word) && !host.has_in_code(word))
                 || row.words.is_subset(&words);
-            is_its_row && said.values.iter().all(|word| is_kept(word)) && share(&said.names, is_kept) >= VALUES_KEPT
+            is_its_row
+                && said.values.iter().all(|word| is_kept(word))
+                && share(&said.names, is_kept) >= VALUES_KEPT
+                && host.detail.assertions.iter().any(|new| may_stand_for(claim, new))
         };
         self.sharing(&words).filter(fits).min().map(|index| &self.hosts[self.rows[index].host])
     }

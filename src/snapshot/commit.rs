@@ -8,7 +8,7 @@ use git2::Oid;
 use rayon::prelude::*;
 
 use super::{File, Repository, Snapshot, is_regular, path_text};
-use crate::error::{During, Error, Result};
+use crate::error::{Error, Result};
 use crate::limits;
 use crate::workers::on_workers;
 
@@ -28,8 +28,14 @@ pub(super) struct Listings(FrozenMap<Folder, Vec<Entry>>);
 impl Repository {
     /// The files of a commit.
     pub fn commit(&self, id: Oid) -> Result<Snapshot> {
-        let action = || format!("list the files of commit {id} (`git fsck` shows what is damaged)");
-        let root = self.with(|git| Ok(git.find_commit(id)?.tree_id())).during(action)?;
+        let failure = |source: git2::Error| {
+            let advice = match source.code() {
+                git2::ErrorCode::NotFound => format!("in a partial clone, `git ls-tree -r {id}` fetches them"),
+                _ => "`git fsck` shows what is damaged".to_owned(),
+            };
+            Error::Git { action: format!("list the files of commit {id} ({advice})"), source }
+        };
+        let root = self.with(|git| Ok(git.find_commit(id)?.tree_id())).map_err(failure)?;
         let mut entries = vec![Entry::Folder(("".into(), root))];
         for _ in 0..limits::NESTING {
             let folders: Vec<_> = entries.iter().filter_map(Entry::folder).collect();
@@ -42,7 +48,7 @@ impl Repository {
                 count.fetch_add(listing.as_ref().map_or(0, |listing| listing.len()), Relaxed) < limits::FILES
             };
             let listings = folders.par_iter().map(|folder| self.list(folder)).take_any_while(fits);
-            let mut listings = on_workers(|| listings.collect::<Result<Vec<_>, _>>()).during(action)?.into_iter();
+            let mut listings = on_workers(|| listings.collect::<Result<Vec<_>, _>>()).map_err(failure)?.into_iter();
             if count.load(Relaxed) >= limits::FILES {
                 return Err(Error::Invalid(format!("commit {id} has more files than the limit of {}", limits::FILES)));
             }

@@ -101,6 +101,11 @@ impl Snapshot {
             (None, None) => return Err("it belongs to another snapshot".into()),
         };
         let text = encoding_rs::UTF_8.decode(&bytes).0;
+        // A string in a test may hold a NUL, but not as many as UTF-16 has, nor beside bytes that are no text.
+        let nuls = memchr::memchr_iter(0, text.as_bytes()).count();
+        if nuls > text.len() / 4 || nuls > 0 && text.contains(char::REPLACEMENT_CHARACTER) {
+            return Err("it is binary, or UTF-16 without a byte order mark".into());
+        }
         if text.starts_with("version https://git-lfs.github.com/spec/") {
             return Err("it is a Git LFS pointer".into());
         }

@@ -105,14 +105,19 @@ impl<'t> Walker<'_, 't> {
             self.context.helper.is_some() || condition.descendants().all(|part| part.receiver().is_none());
         if let Some(holds) = settle(&condition).truth().filter(|_| is_constant) {
             let outer = self.premises.len();
-            self.premises.push(Premise { value: condition, holds: !holds, branch: self.progress, text: at.print() });
+            self.premises.push(Premise {
+                value: condition,
+                holds: !holds,
+                branch: self.progress,
+                written: at.condition(),
+            });
             self.unreachable(arms[usize::from(holds)]);
             self.premises.truncate(outer);
             return self.evaluate(arms[usize::from(!holds)], is_used);
         }
         let (branch, first, outer) = (self.progress, self.detail.assertions.len(), self.premises.len());
-        let text = at.print();
-        let premise = |holds| Premise { value: condition.clone(), holds, branch, text: text.clone() };
+        let written = at.condition();
+        let premise = |holds| Premise { value: condition.clone(), holds, branch, written: written.clone() };
         let (is_known, steps) = (self.is_asserted(&condition), self.detail.steps.len());
         let [(then, then_flow), (otherwise, otherwise_flow)] = [true, false].map(|holds| {
             self.premises.push(premise(holds));

@@ -77,7 +77,7 @@ impl<'t> Walker<'_, 't> {
             }
             let Some(premise) = failure.conditions.pop_if(|premise| premise.branch == branch) else { continue };
             failure.claim = Claim::new(premise.value, Check::Truthy, []).negated_if(premise.holds);
-            failure.text = format!("fail {} {}", if premise.holds { "if" } else { "unless" }, premise.text);
+            failure.text = format!("fail {} {}", if premise.holds { "if" } else { "unless" }, premise.written.text);
             // One takes the failure's place, so that the ranks of pending assertions stay right.
             let mut plain = self.simplified(&self.detail.assertions[index]).into_iter();
             self.detail.assertions[index] = plain.next().expect("a claim simplifies to at least one");

@@ -85,7 +85,7 @@ impl Project for Packages<'_> {
 
     fn helper_users(&self, changed: &[FilePath]) -> Vec<FilePath> {
         let is_shared = |path: &FilePath| {
-            self.is_manifest(path)
+            paths::file_name(path) == "go.mod"
                 || !is_test_file(path)
                     && path.ends_with(".go")
                     && self.sources.snapshot.file(path).is_some_and(|file| self.is_support(file))
@@ -102,8 +102,8 @@ impl Project for Packages<'_> {
         files
     }
 
-    fn is_manifest(&self, path: &str) -> bool {
-        paths::file_name(path) == "go.mod"
+    fn wiring(&self, path: &str) -> Option<Vec<String>> {
+        self.module_of(path).filter(|module| &*module.manifest.path == path).map(|module| vec![module.path.clone()])
     }
 
     fn graph(&self, tests: &[&Test]) -> Graph {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::names::{Code, Names, Value, live_sites};
 use super::nodes::Shapes;
+use crate::model::FilePath;
 use crate::syntax::Node;
 
 /// Installed base classes that are plainly not test cases.
@@ -16,6 +17,8 @@ pub struct Class<'a> {
     pub lineage: Vec<Code<'a>>,
     /// The dotted names of the bases that are not in the project.
     externals: Vec<String>,
+    /// The file of a base that is broken or cannot be read, so that tests may be missing.
+    pub unread: Option<&'a FilePath>,
 }
 
 impl<'a> Class<'a> {
@@ -72,16 +75,26 @@ impl<'a> Names<'a> {
     }
 
     fn with_bases(&self, code: Code<'a>) -> Class<'a> {
-        let mut class = Class { lineage: vec![code], externals: vec![] };
+        let mut class = Class { lineage: vec![code], externals: vec![], unread: None };
         for base in bases(code.node).filter(|base| base.kind() != "keyword_argument") {
             let value = self.value(code.at(base));
             match (value.code().and_then(|base| self.class(base)), value) {
                 (Some(base), _) => {
                     class.lineage.extend(&base.lineage);
                     class.externals.extend_from_slice(&base.externals);
+                    let own = base.lineage[0];
+                    let is_broken = own.path != code.path && !own.outline.tree.errors().is_empty();
+                    class.unread = class.unread.or(base.unread).or(is_broken.then_some(own.path));
                 }
                 (None, Value::External(name)) => class.externals.push(name),
-                (None, _) => class.externals.push(base.print()),
+                (None, value) => {
+                    class.externals.push(base.print());
+                    if let Value::Export(file, _) = value
+                        && self.project.open(file).is_none_or(|it| !it.outline.tree.errors().is_empty())
+                    {
+                        class.unread = Some(&file.path);
+                    }
+                }
             }
         }
         self.spend(class.lineage.len() + class.externals.len());

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::classes::Class;
 use super::marks::{self, Kind};
 use super::members::{Member, class_members};
+use super::modules::serves_tests;
 use super::names::{Code, Names, Reach, Value, is_imported_name, live_sites};
 use super::nodes::{Shapes, is_definition};
 use super::record::{Group, Recorder};
@@ -142,6 +143,9 @@ impl<'n, 'a> Collector<'n, 'a> {
         let is_test_case = class.is_test_case();
         let is_meant = is_test_case || self.settings.python_classes.match_name(name) || self.is_switched_on(&flag);
         let is_own = member.is_written_out() && member.site.path == self.module.path;
+        if let Some(unread) = class.unread.filter(|path| is_meant || serves_tests(path)) {
+            self.out.lacks_inherited(self.module.path, member.site.node.line(), unread);
+        }
         // A base class or a helper is no test gone missing.
         if !is_meant && (!is_own || outer.is_test_case || self.is_used(name)) {
             return;

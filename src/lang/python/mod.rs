@@ -101,8 +101,8 @@ impl Project for PythonProject<'_> {
         self.users(changed)
     }
 
-    fn is_manifest(&self, path: &str) -> bool {
-        dependencies::is_config(path)
+    fn wiring(&self, path: &str) -> Option<Vec<String>> {
+        dependencies::is_config(path).then(|| self.settings(path).python_path.clone())
     }
 
     fn graph(&self, tests: &[&Test]) -> Graph {

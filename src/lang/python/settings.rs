@@ -62,18 +62,23 @@ impl Settings {
     pub fn in_folder(snapshot: &Snapshot, folder: &str) -> Option<Self> {
         FILES.iter().find_map(|(name, section, always_counts)| {
             let file = snapshot.file(&paths::join(folder, name))?;
-            let text = snapshot.text(file).ok().filter(|text| *always_counts || text.contains("pytest"))?;
-            let options =
-                if name.ends_with(".toml") { toml_options(&text, section) } else { Ok(ini_options(&text, section)) };
-            let with = |options| Self::from_options(Some(&file.path), &text, section, &options);
-            match options {
-                Ok(options) => options.or_else(|| always_counts.then(Options::default)).map(with),
-                Err(error) => {
-                    let message = format!("pytest's defaults are used, since this is not TOML: {}", error.message());
-                    let problem = Some(Diagnostic::warning("unknown-config", &file.path, None, message));
-                    Some(Self { problem, ..with(Options::default()) })
+            let with = |text: &str, options| Self::from_options(Some(&file.path), text, section, &options);
+            let read = |text: String| {
+                if !always_counts && !text.contains("pytest") {
+                    return Ok(None);
                 }
-            }
+                let options = match name.ends_with(".toml") {
+                    true => toml_options(&text, section)
+                        .map_err(|error| format!("this is not TOML: {}", error.message()))?,
+                    false => ini_options(&text, section),
+                };
+                Ok(options.or_else(|| always_counts.then(Options::default)).map(|options| with(&text, options)))
+            };
+            snapshot.text(file).and_then(read).unwrap_or_else(|why| {
+                let message = format!("pytest's defaults are used, since {why}");
+                let problem = Some(Diagnostic::warning("unknown-config", &file.path, None, message));
+                Some(Self { problem, ..with("", Options::default()) })
+            })
         })
     }
 

@@ -65,6 +65,11 @@ impl<'a> Manifest<'a> {
         self.get(&["package", "name"])?.as_str()
     }
 
+    /// A path as the manifest has it, which on Windows may be with backslashes.
+    fn resolve(&self, path: &str) -> String {
+        paths::join(self.folder, &path.replace('\\', "/"))
+    }
+
     pub fn is_package(&self) -> bool {
         self.table.contains_key("package") || !self.table.contains_key("workspace")
     }
@@ -82,7 +87,7 @@ impl<'a> Manifest<'a> {
 
     pub fn targets(&self, snapshot: &'a Snapshot) -> Vec<Target<'a>> {
         let is_off = |key: &str| self.get(&["package", key]).and_then(Value::as_bool) == Some(false);
-        let at = |path: &str| snapshot.file(&paths::join(self.folder, path));
+        let at = |path: &str| snapshot.file(&self.resolve(path));
         let written = |table: Option<&Value>| table?.get("path")?.as_str().map(at);
         let package = self.name().unwrap_or("");
         let mut targets = vec![];
@@ -122,8 +127,7 @@ impl<'a> Manifest<'a> {
         let mut found = vec![];
         for (owner, kind) in owners.flat_map(|owner| DEPENDENCY_TABLES.map(|kind| (owner, kind))) {
             for (name, entry) in owner.get(kind).and_then(Value::as_table).into_iter().flatten() {
-                let folder =
-                    |manifest: &Self, entry: &Value| Some(paths::join(manifest.folder, entry.get("path")?.as_str()?));
+                let folder = |manifest: &Self, entry: &Value| Some(manifest.resolve(entry.get("path")?.as_str()?));
                 let root = workspace.unwrap_or(self);
                 let inherited = || {
                     folder(

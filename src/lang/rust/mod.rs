@@ -101,7 +101,7 @@ impl Project for Workspace<'_> {
         let mut packages = BTreeSet::new();
         for path in changed {
             let Some(index) = self.index_of(path) else { continue };
-            if self.is_manifest(path) || self.offers_helpers(path) {
+            if paths::file_name(path) == "Cargo.toml" || self.offers_helpers(path) {
                 packages.insert(index);
             } else if path.ends_with(".snap") {
                 let folder = paths::parent(paths::parent(path));
@@ -128,8 +128,14 @@ impl Project for Workspace<'_> {
         users.into_iter().map(Into::into).collect()
     }
 
-    fn is_manifest(&self, path: &str) -> bool {
-        paths::file_name(path) == "Cargo.toml"
+    fn wiring(&self, path: &str) -> Option<Vec<String>> {
+        let own = self.index_of(path).filter(|&index| &*self.packages[index].manifest.file.path == path)?;
+        // Members inherit the paths of the workspace's dependencies.
+        let members = self.packages.iter().filter(|package| package.root == Some(own));
+        let dependencies = members.chain([&self.packages[own]]).flat_map(|package| &package.dependencies);
+        let targets = self.packages[own].targets.iter().flat_map(|target| [&*target.name, &*target.file.path]);
+        let dependencies = dependencies.flat_map(|other| [&*other.name, &*other.folder]);
+        Some(targets.chain(dependencies).chain(self.packages[own].manifest.name()).map(str::to_owned).collect())
     }
 
     fn graph(&self, tests: &[&Test]) -> Graph {

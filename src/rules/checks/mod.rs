@@ -11,8 +11,9 @@ mod verdicts;
 
 use rayon::prelude::*;
 
+use self::ranking::Rank;
 use super::Hit;
-use crate::model::{Assertion, Check, Defect, Detail, Evidence, Message, Pair, Purpose, Shape, Value};
+use crate::model::{Assertion, Check, Claim, Defect, Detail, Evidence, Message, Pair, Purpose, Shape, Value};
 
 /// Reports cut long code short, so a difference that comes later than this may not be seen.
 const MAX_SHARED_CHARS: usize = 200;
@@ -59,6 +60,18 @@ pub fn edits<'e>(evidence: &'e Evidence<'e>) -> Vec<Edit<'e>> {
 /// Whether `after` asks all that `before` did, if perhaps with other values.
 pub fn loses_nothing(before: &Detail, after: &Detail) -> bool {
     !after.is_partial && pairing::outcomes(before, after, false).iter().all(|outcome| outcome.fate == Fate::Changed)
+}
+
+/// Whether `new`, run for one more row of its table, could ask what `old` did.
+pub fn may_stand_for(old: &Claim, new: &Assertion) -> bool {
+    let is_fixed = new.claim.expected.iter().all(Value::is_literal);
+    new.may_fail()
+        && new.purpose != Purpose::Hook
+        && match ranking::rank(old, &new.claim) {
+            Rank::Kept | Rank::Unknown => true,
+            Rank::Changed => !is_fixed,
+            Rank::Flipped | Rank::Looser => false,
+        }
 }
 
 impl<'e> Edit<'e> {

@@ -85,7 +85,11 @@ impl Pairing<'_> {
         let is_undisturbed = |twin: &Assertion| {
             let between = steps.get(twin.step.min(old.step)..twin.step.max(old.step)).into_iter().flatten();
             let mut between = between.filter(|step| !is_about_an_error(step));
+            // A call that must throw is an assertion and no step, yet may leave something behind.
+            let is_either = |other: &Assertion| std::ptr::eq(other, old) || std::ptr::eq(other, twin);
+            let mut checks = self.before.assertions.split(is_either).nth(1).into_iter().flatten();
             between.all(|step| source.is_some_and(|source| source.receiver() == step.receiver()))
+                && checks.all(|other| other.claim.check != Check::Throws)
         };
         let is_twin = |other: &&Assertion| {
             other.claim == old.claim && other.text == old.text && other.may_fail() && other.conditions == old.conditions

@@ -43,7 +43,7 @@ pub fn collect(project: &JsProject<'_>, file: &File, as_path: &FilePath) -> Coll
             "parse-error",
             as_path,
             None,
-            format!("its helper {helper} cannot be parsed"),
+            format!("its helper {helper} is broken or cannot be read"),
         ));
     }
     machine.registry.into_iter().for_each(|registry| registry.finish(as_path, defaults, &mut collected));

@@ -19,8 +19,12 @@ use rustc_hash::FxHashMap;
 pub use value::{Closure, List, Object, Value};
 
 use super::collect::Registry;
+use super::collect::is_test_code;
 use super::modules::{Module, Modules};
+use super::parse::Dialect;
+use super::resolver::Resolved;
 use crate::model::{Condition, Place};
+use crate::paths;
 use crate::syntax::Node;
 
 /// How deep evaluation may nest, through names, calls and operands together.
@@ -70,6 +74,8 @@ pub struct Machine<'m, 'a> {
     value_floor: u64,
     /// Set when a limit cut the declarations short.
     pub gave_up: Option<&'static str>,
+    /// The imported files of test code that could not be read at all.
+    unread: Vec<&'a str>,
 }
 
 impl<'m, 'a> Machine<'m, 'a> {
@@ -88,6 +94,7 @@ impl<'m, 'a> Machine<'m, 'a> {
             steps_left: BASE_STEPS,
             value_floor: 0,
             gave_up: None,
+            unread: vec![],
         }
     }
 
@@ -142,11 +149,20 @@ impl<'m, 'a> Machine<'m, 'a> {
     /// The other files that were followed for declarations, or for a runner's function, and are broken.
     pub fn broken_helpers(&self) -> std::collections::BTreeSet<&'a str> {
         let is_helper = |frame: &&Frame<'a>| {
-            frame.module.path() != self.frames[0].module.path()
-                && crate::lang::js::collect::is_test_code(frame.module.path())
+            frame.module.path() != self.frames[0].module.path() && is_test_code(frame.module.path())
         };
         let frames = self.frames.iter().filter(is_helper).filter(|frame| frame.module.is_broken());
-        frames.map(|frame| &**frame.module.path()).collect()
+        frames.map(|frame| &**frame.module.path()).chain(self.unread.iter().copied()).collect()
+    }
+
+    /// For an import that gave no module.
+    fn note_if_unread(&mut self, importer: Module<'a>, specifier: &str) {
+        if let Resolved::File(file) = self.modules.resolve(importer.path(), specifier)
+            && Dialect::of(paths::extension(&file.path)).is_some()
+            && is_test_code(&file.path)
+        {
+            self.unread.push(&file.path);
+        }
     }
 
     pub fn place(&self, node: Node<'a>, frame: FrameId) -> Place {

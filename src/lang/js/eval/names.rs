@@ -243,7 +243,11 @@ impl<'a> Machine<'_, 'a> {
         {
             return packages::json(self.modules.sources, file).map_or(Value::Unknown, Value::from_json);
         }
-        self.modules.imported(importer.path(), specifier).map_or_else(outside, |module| self.exported(module))
+        let Some(module) = self.modules.imported(importer.path(), specifier) else {
+            self.note_if_unread(importer, specifier);
+            return outside();
+        };
+        self.exported(module)
     }
 
     /// A module's `module.exports`, or else its namespace.

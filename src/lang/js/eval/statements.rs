@@ -179,8 +179,12 @@ impl<'a> Machine<'_, 'a> {
         }
         let Resolved::File(file) = self.modules.resolve(self.frames[frame].module.path(), specifier) else { return };
         let is_for_its_exports = statement.child_of_kind("import_clause").is_some();
-        let is_wanted = !is_for_its_exports || self.declares_on_load(file);
-        let Some(module) = is_wanted.then(|| self.modules.module(file)).flatten() else { return };
+        if is_for_its_exports && !self.declares_on_load(file) {
+            return;
+        }
+        let Some(module) = self.modules.module(file) else {
+            return self.note_if_unread(self.frames[frame].module, specifier);
+        };
         let inner = self.module_frame(module);
         if inner != 0 && self.frames[inner].site.is_none() && self.may_declare(module.root(), inner) {
             self.frames[inner].site = self.frames[frame].site.or(Some(statement));
