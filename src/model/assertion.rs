@@ -117,6 +117,7 @@ pub struct Claim {
     pub expected: Vec<Value>,
     pub is_negated: bool,
     /// Set where two checks differ only in this: of equality, or of a pattern that leaves nothing open.
+    /// Strictly truthy is only `true`; loosely, even an empty list.
     pub is_strict: Option<bool>,
 }
 

@@ -266,7 +266,12 @@ impl<'t> Walker<'_, 't> {
         let first = self.detail.assertions.len();
         let result = self.within(
             |context| context.is_in_callback = true,
-            |walker| walker.waiting_for(|walker| walker.enter(closure, None)),
+            |walker| {
+                walker.waiting_for(|walker| {
+                    let result = walker.enter(closure, None);
+                    walker.hand_over(&result)
+                })
+            },
         );
         // A failure here says that the function is never called, whatever `if` or `try` is around.
         let never_called = Claim::new(Value::new(Shape::Undefined), Check::Other(Check::NEVER_CALLED.to_owned()), []);

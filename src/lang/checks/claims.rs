@@ -11,7 +11,8 @@ const SEARCH_METHODS: &[&str] = &["indexOf", "find", "search"];
 /// Appends the plainest claims that together say what `claim` does.
 pub fn simplify(claim: Claim, dialect: &dyn Dialect<'_>, out: &mut Vec<Claim>) {
     let expected = claim.expected.iter().map(|value| with_matchers(&settle(value), dialect)).collect();
-    let claim = Claim { subject: plain_subject(&claim.subject), expected, ..claim };
+    let is_strict = claim.is_strict.or((claim.check == Check::Truthy && dialect.has_truthy_values()).then_some(false));
+    let claim = Claim { subject: plain_subject(&claim.subject), expected, is_strict, ..claim };
     match rewrite(&claim, dialect) {
         Some(claims) => claims.into_iter().for_each(|claim| simplify(claim, dialect, out)),
         None => out.push(claim),
@@ -97,13 +98,19 @@ fn rewrite(claim: &Claim, dialect: &dyn Dialect<'_>) -> Option<Vec<Claim>> {
             Shape::Matcher(check, not, parts) => {
                 Claim { check: check.clone(), expected: parts.clone(), ..claim.clone() }.negated_if(*not)
             }
-            Shape::Bool(holds) if !dialect.has_truthy_values() || is_boolean(subject, dialect) => {
-                said(subject, Truthy, &[]).negated_if(!holds)
-            }
+            Shape::Bool(holds) if !dialect.has_truthy_values() || is_boolean(subject, dialect) => Claim {
+                is_strict: (!claim.is_negated && claim.check == Equal).then_some(true),
+                ..said(subject, Truthy, &[]).negated_if(!holds)
+            },
             Shape::Null | Shape::Undefined if claim.is_negated || claim.check == Alike => {
                 said(subject, Present, &[]).negated_if(true)
             }
             _ if let Some([operand]) = subject.operands("typeof") => said(operand, Type, &[expected]),
+            _ if let (callee, [operand]) = callee_and_arguments(subject)
+                && *callee == Value::name("type") =>
+            {
+                said(operand, Type, &[expected])
+            }
             _ => search_result(claim)?,
         },
         (Below | AtMost, [tolerance]) if let Some([a, b]) = distance(subject) => {

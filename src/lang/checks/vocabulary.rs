@@ -126,7 +126,9 @@ impl Word {
         let roles = roles.trim_end_matches('*').chars().chain(std::iter::from_fn(|| rest));
         let given = receiver.map(|receiver| (receiver_role, receiver)).into_iter().chain(roles.zip(arguments));
         let (mut subject, mut expected) = (Value::new(Shape::Undefined), vec![]);
-        for (role, value) in given.chain(named) {
+        // A key may be given before what holds it.
+        let (subjects, others): (Vec<_>, Vec<_>) = given.chain(named).partition(|(role, _)| *role == 's');
+        for (role, value) in subjects.into_iter().chain(others) {
             match (role, value.shape()) {
                 ('s', _) => subject = value.clone(),
                 ('k', Shape::Text(path)) => subject = path.split('.').fold(subject, |at, key| at.field(key)),

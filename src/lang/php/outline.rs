@@ -70,7 +70,11 @@ impl AsRef<Tree> for Outline {
 
 impl Outline {
     pub fn of(text: String) -> Result<Self, Refusal> {
-        let tree = Tree::parse(&GRAMMAR, text)?;
+        let mut tree = Tree::parse(&GRAMMAR, text)?;
+        // The grammar lacks PHP 8.5's cast.
+        if !tree.errors().is_empty() && tree.text().contains("(void)") {
+            tree = Tree::parse_stand_in(&GRAMMAR, &tree.text().replace("(void)", "(bool)"), tree.text().to_owned())?;
+        }
         let (mut classes, mut globals, mut namespaces) = (vec![], FxHashMap::default(), vec![Namespace::default()]);
         let mut lead = 0;
         let holds_declarations = |node: Node<'_>| {

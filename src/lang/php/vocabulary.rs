@@ -29,8 +29,10 @@ static ASSERTIONS: &[Word] = &[
     word("assertNotEquals assertNotEqualsCanonicalizing assertNotEqualsIgnoringCase", Alike, "es").not(),
     word("assertEqualsWithDelta", Near, "est"),
     word("assertNotEqualsWithDelta", Near, "est").not(),
-    word("assertTrue assertNotFalse assert", Truthy, "s"),
-    word("assertFalse assertNotTrue", Truthy, "s").not(),
+    word("assertTrue", Truthy, "s").strict(true),
+    word("assertNotFalse assert", Truthy, "s"),
+    word("assertFalse", Truthy, "s").strict(true).not(),
+    word("assertNotTrue", Truthy, "s").not(),
     word("assertNull", Equal, "s").expects(Fixed::Null),
     word("assertNotNull", Present, "s"),
     word("assertCount", Equal, "es").of("length"),
@@ -81,25 +83,19 @@ static ASSERTIONS: &[Word] = &[
     word("expectExceptionCode", Equal, "e").of("exception.code"),
     word("expectOutputString", Equal, "e").of("output"),
     word("expectOutputRegex", Matches, "r").of("output"),
+    word("assertArrayHasKey assertObjectHasProperty assertObjectHasAttribute", Present, "ks"),
+    word("assertArrayNotHasKey assertObjectNotHasProperty assertObjectNotHasAttribute", Present, "ks").not(),
     word("$this.fail Assert.fail TestCase.fail", Fails, ""),
-];
-
-/// The checks that take a key first and what holds it second, and whether each says that it is absent.
-const KEYED: &[(&str, bool)] = &[
-    ("assertArrayHasKey", false),
-    ("assertArrayNotHasKey", true),
-    ("assertObjectHasProperty", false),
-    ("assertObjectHasAttribute", false),
-    ("assertObjectNotHasProperty", true),
-    ("assertObjectNotHasAttribute", true),
 ];
 
 static EXPECTATIONS: &[Word] = &[
     word("toBe", Equal, "e"),
     word("toEqual toEqualCanonicalizing", Alike, "e"),
     word("toEqualWithDelta", Near, "et"),
-    word("toBeTrue toBeTruthy", Truthy, ""),
-    word("toBeFalse toBeFalsy", Truthy, "").not(),
+    word("toBeTrue", Truthy, "").strict(true),
+    word("toBeTruthy", Truthy, ""),
+    word("toBeFalse", Truthy, "").strict(true).not(),
+    word("toBeFalsy", Truthy, "").not(),
     word("toBeNull", Equal, "").expects(Fixed::Null),
     word("toBeEmpty", Equal, "").of("length").expects(ZERO),
     word("toHaveCount toHaveLength", Equal, "e").of("length"),
@@ -150,6 +146,7 @@ static PREDICATES: &[Word] = &[
     of_type("is_resource", "s", "resource"),
     of_type("is_string", "s", "string"),
     unranked("assertFileExists file_exists", "s"),
+    word("array_key_exists key_exists", Present, "ks"),
 ];
 
 static CONSTRAINTS: &[Word] = &[
@@ -190,16 +187,11 @@ const STATUSES: &[(&str, f64)] = &[
 pub fn read(call: &Value) -> Option<Reading> {
     let Shape::Call(callee, arguments) = call.shape() else { return None };
     let name = callee.last_word()?;
-    let claims = match (name, &arguments[..]) {
-        ("expectNotToPerformAssertions" | "shouldReceive" | "shouldIgnoreMissing", _) => vec![],
+    let claims = match name {
+        "expectNotToPerformAssertions" | "shouldReceive" | "shouldIgnoreMissing" => vec![],
         // PHP's own is mostly there to tell an analyser a type.
-        ("assert", _) if callee.receiver().is_none() => {
+        "assert" if callee.receiver().is_none() => {
             return Some(Reading::query([VOCABULARY.assertions.read(call)?.1]));
-        }
-        (_, [key, holder, ..]) if let Some((_, is_absent)) = KEYED.iter().find(|(known, _)| *known == name) => {
-            let claim =
-                VOCABULARY.links.find(&Value::name("toHaveKey"))?.claim(Some(holder), std::slice::from_ref(key));
-            vec![claim.negated_if(*is_absent)]
         }
         _ => vec![mock(callee, arguments).or_else(|| fluent(callee, arguments))?],
     };

@@ -15,8 +15,9 @@ pub static VOCABULARY: Vocabulary = Vocabulary {
 };
 
 static ASSERTIONS: &[Word] = &[
-    word("#expect #require XCTAssert XCTAssertTrue", Truthy, "s"),
-    word("XCTAssertFalse", Truthy, "s").not(),
+    word("#expect XCTAssert XCTAssertTrue", Truthy, "s").strict(true),
+    word("#require", Truthy, "s"),
+    word("XCTAssertFalse", Truthy, "s").strict(true).not(),
     word("XCTAssertEqual XCTAssertIdentical XCTAssertNoDifference expectNoDifference", Equal, "se"),
     word("XCTAssertNotEqual XCTAssertNotIdentical", Equal, "se").not(),
     word("XCTAssertEqualWithAccuracy", Near, "se"),

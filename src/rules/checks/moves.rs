@@ -45,7 +45,8 @@ impl<'e> Moves<'e> {
         let is_it = |(new, other): &&(&Assertion, &Detail)| {
             let is_self_evident =
                 new.claim.subject == old.claim.subject && new.claim.subject.descendants().any(has_input);
-            let follows_same_step = last_step.is_none_or(|last| other.steps.iter().any(|step| is_same(step, last)));
+            let follows_same_step =
+                last_step.is_none_or(|last| other.steps.iter().any(|step| does_the_same(step, last)));
             !std::ptr::eq(*other, after) && (is_distinctive || is_self_evident || follows_same_step)
         };
         keys(old)
@@ -53,6 +54,19 @@ impl<'e> Moves<'e> {
             .filter_map(|key| self.0.get(key))
             .any(|found| found.iter().take(MAX_CANDIDATES).any(|at| is_it(&at)))
     }
+}
+
+/// `r.json()` is written alike after any request, so the nearest call behind it that has input must agree too.
+fn does_the_same(a: &Value, b: &Value) -> bool {
+    fn action(step: &Value) -> Option<(Option<&str>, Vec<u64>)> {
+        step.descendants().find_map(|part| match part.shape() {
+            Shape::Call(callee, input) if !input.is_empty() => {
+                Some((callee.last_word(), input.iter().map(Value::spelling).collect()))
+            }
+            _ => None,
+        })
+    }
+    a == b || is_same(a, b) && action(a).zip(action(b)).is_none_or(|(a, b)| a == b)
 }
 
 /// By the subject's value, and by its spelling.

@@ -26,6 +26,8 @@ pub fn rank(old: &Claim, new: &Claim) -> Rank {
         return Flipped;
     }
     match (old.is_negated, new.is_negated) {
+        (_, false) if is_boolean(old) && new.check == Present => Looser,
+        (false, _) if old.check == Type && is_boolean(new) => Kept,
         // A pattern that names every part of a value asks as much as equality does.
         (false, false) if old.check == Equal && new.check == Includes && new.is_strict == Some(true) => Unknown,
         (false, false) => positive(&old.check, &old.expected, &new.check, &new.expected),
@@ -38,6 +40,7 @@ pub fn rank(old: &Claim, new: &Claim) -> Rank {
             // One library's `toBeNull` is another's `not.exist`.
             (Equal, Present) if finds_something(old) == Some(false) => Kept,
             (Equal | Alike, Equal | Alike | Truthy) | (Equal | Includes, Type) => Looser,
+            (Contains | StartsWith | EndsWith | Matches, Equal | Alike) if new.expected.iter().any(is_empty) => Looser,
             _ => Unknown,
         },
         (true, false) if new.check.strength() == Some(Strength::Exact) => Kept,
@@ -65,12 +68,6 @@ fn is_reversed(old: &Claim, new: &Claim) -> bool {
     let throws_for_value =
         |a: &Claim, b: &Claim| a.check == Throws && b.check == Equal && !a.is_negated && !b.is_negated;
     let are_opposite_bounds = is_same && matches!((side(&old.check), side(&new.check)), (Some(a), Some(b)) if a != b);
-    // An empty list and `false` are there all the same.
-    let allows = |a: &Claim, b: &Claim| {
-        a.check == Present
-            && !a.is_negated
-            && b.expected.first().is_some_and(|value| !matches!(value.shape(), Shape::Null | Shape::Undefined))
-    };
     old.check == new.check && old.is_negated != new.is_negated && (is_same || old.check == Throws)
         || are_opposite_bounds
         || throws_for_value(old, new)
@@ -78,6 +75,26 @@ fn is_reversed(old: &Claim, new: &Claim) -> bool {
         || matches!((finds_something(old), finds_something(new)), (Some(a), Some(b)) if a != b)
             && !allows(old, new)
             && !allows(new, old)
+}
+
+/// Whether what `empty` expects passes `presence`: an empty list and `false` are there all the same.
+fn allows(presence: &Claim, empty: &Claim) -> bool {
+    match (&presence.check, empty.expected.first().map(Value::shape)) {
+        _ if presence.is_negated => false,
+        (Present, None) => is_boolean(empty),
+        (Present, Some(value)) => !matches!(value, Shape::Null | Shape::Undefined),
+        (Truthy, Some(Shape::List(_) | Shape::Record(_))) => presence.is_strict == Some(false),
+        _ => false,
+    }
+}
+
+/// Whether a claim is for `true` itself, or `false`.
+fn is_boolean(claim: &Claim) -> bool {
+    claim.check == Truthy && claim.is_strict == Some(true)
+}
+
+fn is_empty(value: &Value) -> bool {
+    value.as_text() == Some("") || matches!(value.shape(), Shape::List(items) if items.is_empty())
 }
 
 /// Whether a claim plainly expects something, or plainly nothing.

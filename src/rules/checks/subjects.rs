@@ -111,7 +111,8 @@ pub fn parts_of(claim: &Claim) -> Vec<Claim> {
 /// Whether `old` only asks that something be there, and `new` cannot pass without it.
 pub fn presupposes(old: &Claim, new: &Claim) -> bool {
     let whole = old.subject.receiver().filter(|_| is_length(&old.subject)).unwrap_or(&old.subject);
-    let is_about_it = is_same(&new.subject, whole) && finds_something(new) != Some(false);
+    let may_be_empty = is_length(&old.subject) && new.check == Check::Present;
+    let is_about_it = is_same(&new.subject, whole) && finds_something(new) != Some(false) && !may_be_empty;
     is_existence(old)
         && !new.is_negated
         && (is_about_it || is_part(&new.subject, whole) && !is_same(&new.subject, &old.subject))
@@ -139,10 +140,14 @@ pub fn is_glimpse(old: &Claim, new: &Claim) -> bool {
     let is_of_length =
         is_length(&new.subject) && new.subject.receiver().is_some_and(|whole| is_same(whole, &old.subject));
     let is_of_whole = is_part(&old.subject, &new.subject) && (is_existence(new) || new.check == Check::Type);
+    let is_of_key = new.check == Check::Contains
+        && !new.is_negated
+        && matches!((old.subject.shape(), &new.expected[..]), (Shape::Field(whole, key), [item]) if is_same(whole, &new.subject) && item.as_text() == Some(key));
     let is_empty = finds_something(old) == Some(false) || finds_something(new) == Some(false);
+    let asks_more = !is_existence(old) || is_length(&old.subject) && new.check == Check::Present;
     !old.is_negated
-        && !is_existence(old)
-        && (is_of_length && !is_empty && old.check.strength() > Some(Strength::Kind) || is_of_whole)
+        && asks_more
+        && (is_of_length && !is_empty && old.check.strength() > Some(Strength::Kind) || is_of_whole || is_of_key)
 }
 
 pub fn is_weak(claim: &Claim) -> bool {

@@ -12,7 +12,9 @@ impl<'d> Pairing<'d> {
         let has_successor =
             self.gained.iter().any(|(new, is_taken)| !is_taken && is_same(subject(new), &claim.subject));
         let new = self.gained.iter().map(|(new, _)| (true, new.assertion));
-        let kept = self.kept.iter().filter(|_| !has_successor).map(|(was, is)| (was.step == lost.step, *is));
+        let is_at_hand =
+            |was: &Assertion| was.step == lost.step && (was.claim != *claim || !self.throws_between(was, lost));
+        let kept = self.kept.iter().filter(|_| !has_successor).map(|(was, is)| (is_at_hand(was), *is));
         let ranks = new.chain(kept).filter(|(_, other)| other.may_fail()).filter_map(|(is_at_hand, other)| {
             let said = &other.claim;
             let is_query = other.purpose == Purpose::Incidental;

@@ -85,11 +85,9 @@ impl Pairing<'_> {
         let is_undisturbed = |twin: &Assertion| {
             let between = steps.get(twin.step.min(old.step)..twin.step.max(old.step)).into_iter().flatten();
             let mut between = between.filter(|step| !is_about_an_error(step));
-            // A call that must throw is an assertion and no step, yet may leave something behind.
-            let is_either = |other: &Assertion| std::ptr::eq(other, old) || std::ptr::eq(other, twin);
-            let mut checks = self.before.assertions.split(is_either).nth(1).into_iter().flatten();
+
             between.all(|step| source.is_some_and(|source| source.receiver() == step.receiver()))
-                && checks.all(|other| other.claim.check != Check::Throws)
+                && !self.throws_between(old, twin)
         };
         let is_twin = |other: &&Assertion| {
             other.claim == old.claim && other.text == old.text && other.may_fail() && other.conditions == old.conditions
@@ -98,6 +96,12 @@ impl Pairing<'_> {
         // A call that is made twice may be there to try a cache.
         !matches!(old.claim.subject.shape(), Shape::Call(..))
             && twins.min_by_key(|twin| twin.step.abs_diff(old.step)).is_some_and(is_undisturbed)
+    }
+
+    /// A call that must throw is an assertion and no step, yet may change what later ones see.
+    pub(super) fn throws_between(&self, a: &Assertion, b: &Assertion) -> bool {
+        let mut stretches = self.before.assertions.split(|other| std::ptr::eq(other, a) || std::ptr::eq(other, b));
+        stretches.nth(1).into_iter().flatten().any(|other| other.claim.check == Check::Throws)
     }
 
     /// Whether nothing is lost with an assertion, or nothing that was there to be checked.
@@ -164,7 +168,7 @@ fn only_skips_a_pass(premise: &Premise, claim: &Claim) -> bool {
 /// `toStrictEqual` to `toEqual`, `assertSame` to `assertEquals`.
 fn is_less_strict(old: &Claim, new: &Claim) -> bool {
     let has_parts = old.expected.iter().any(|value| !value.is_scalar());
-    old.check == Check::Equal && new.check == Check::Alike && !old.is_negated
+    old.check == Check::Equal && new.check == Check::Alike && !old.is_negated && !is_part(&old.subject, &new.subject)
         || old.is_strict == Some(true) && new.is_strict == Some(false) && has_parts && !old.is_negated
 }
 

@@ -116,3 +116,16 @@ fn paths_that_are_not_utf_8_stay_apart() {
     repo.commit(&[]);
     assert_eq!(names(&repo.json(&["scan", "--rev", "HEAD"])), expected);
 }
+
+#[test]
+fn paths_may_be_written_as_on_windows() {
+    let repo = Repo::with(&[
+        (".testdelta/config.toml", r"ignore = ['web\generated']"),
+        ("web/generated/a.test.js", ADDS),
+        ("Cargo.toml", "[package]\nname = 'shop'\n[[test]]\nname = 'cart'\npath = 'checks\\cart.rs'"),
+        ("checks/cart.rs", "#[test]\nfn adds() { assert_eq!(add(1, 2), 3); }"),
+    ]);
+    repo.run(&["scan", "--output", "ALL.JSON"]);
+    let saved = serde_json::from_slice(&std::fs::read(repo.path().join("ALL.JSON")).unwrap()).unwrap();
+    assert_eq!(names(&saved), ["checks/cart.rs > adds"]);
+}

@@ -36,7 +36,9 @@ fn a_large_file_storage_pointer_is_unreadable() {
 
 #[test]
 fn a_binary_file_is_unreadable() {
-    assert_unreadable(&replaced_by((0..=255).collect::<Vec<u8>>()), "syntax error");
+    assert_unreadable(&replaced_by((0..=255).collect::<Vec<u8>>()), "binary");
+    let utf_16: Vec<u8> = ADDS.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_unreadable(&replaced_by(utf_16), "without a byte order mark");
 }
 
 #[test]

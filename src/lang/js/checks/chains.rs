@@ -37,6 +37,8 @@ pub fn read(value: &Value, is_retrying: bool) -> Option<Reading> {
     let mut chain = Chain { subject: queries::same_element(subject), is_negated: false, is_async, rejected: None };
     let Some((last, earlier)) = links.split_first() else { return Some(chain.reading(vec![])) };
     earlier.iter().rev().for_each(|link| chain.pass(link));
+    // `resolves` only unwraps a type there.
+    chain.is_async &= !ends_in(callee_and_arguments(rest).0, "expectTypeOf");
     chain.is_async |= is_retrying && is_among(RETRYING, callee_and_arguments(last).0.last_word()?);
     Some(chain.end(last))
 }
