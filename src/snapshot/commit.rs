@@ -30,7 +30,9 @@ impl Repository {
     pub fn commit(&self, id: Oid) -> Result<Snapshot> {
         let failure = |source: git2::Error| {
             let advice = match source.code() {
-                git2::ErrorCode::NotFound => format!("in a partial clone, `git ls-tree -r {id}` fetches them"),
+                git2::ErrorCode::NotFound => {
+                    format!("in a partial clone `git ls-tree -r {id}` fetches them; in any other, run `git fsck`")
+                }
                 _ => "`git fsck` shows what is damaged".to_owned(),
             };
             Error::Git { action: format!("list the files of commit {id} ({advice})"), source }
