@@ -81,7 +81,7 @@ fn a_condition_keeps_double_quotes_and_is_the_same_in_single_ones() {
     assert_eq!(scan["tests"][0]["condition"], json!("runtime.GOOS == \"windows\""));
     assert_eq!(scan["tests"][1]["title"], json!("${f('a')}"));
 
-    repo.write("new.json", &scan.to_string());
-    repo.write("old.json", &scan.to_string().replace("\\\"windows\\\"", "'windows'"));
+    repo.write("new.json", scan.to_string());
+    repo.write("old.json", scan.to_string().replace("\\\"windows\\\"", "'windows'"));
     assert_eq!(repo.json(&["diff", "old.json", "new.json"])["changes"], json!([]));
 }

@@ -320,7 +320,7 @@ impl<'t> Lowering<'t> {
             },
             ("call_expression", Some(suffix)) if suffix.text().starts_with('[') => {
                 let keys = arguments(suffix).into_iter().map(|key| self.lower(key.value));
-                keys.fold(head, |holder, key| Code::index(holder, key))
+                keys.fold(head, Code::index)
             }
             ("call_expression", _) => self.call(head, *node),
             _ => head,
