@@ -67,7 +67,10 @@ impl<'s> Tokens<'s> {
         let mut lexer = Lexer { text, at: 0, is_sound: true, strings: 0 };
         let (mut all, mut open) = (Vec::<Token<'s>>::with_capacity(text.len() / 6), Vec::<(usize, bool)>::new());
         let (mut awaits_members, mut starts_line) = (false, true);
-        while let Some((kind, range, after_break)) = lexer.next(all.last()) {
+        // The parser refuses what nests deeper, and its tokens could fill the memory.
+        while open.len() <= limits::NESTING
+            && let Some((kind, range, after_break)) = lexer.next(all.last())
+        {
             let (word, rank) = (&text[range.clone()], all.len());
             if matches!(word, ")" | "]" | "}") {
                 let opener = open.pop().map(|(opener, _)| &mut all[opener]);

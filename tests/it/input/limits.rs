@@ -144,7 +144,9 @@ fn closures_that_never_end_do_not_reach_the_second_parser() {
 
 #[test]
 fn a_parse_that_takes_too_much_memory_is_given_up() {
-    assert_unreadable(&JS.replaced_by(&"(".repeat(7 << 20)), "more memory to parse");
+    for language in [JS, SWIFT] {
+        assert_unreadable(&language.replaced_by(&"(".repeat(7 << 20)), "more memory to parse");
+    }
 }
 
 #[test]
