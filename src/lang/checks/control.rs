@@ -109,14 +109,14 @@ impl<'t> Walker<'_, 't> {
                 value: condition,
                 holds: !holds,
                 branch: self.progress,
-                written: at.condition(),
+                written: self.dialect.condition(at),
             });
             self.unreachable(arms[usize::from(holds)]);
             self.premises.truncate(outer);
             return self.evaluate(arms[usize::from(!holds)], is_used);
         }
         let (branch, first, outer) = (self.progress, self.detail.assertions.len(), self.premises.len());
-        let written = at.condition();
+        let written = self.dialect.condition(at);
         let premise = |holds| Premise { value: condition.clone(), holds, branch, written: written.clone() };
         let (is_known, steps) = (self.is_asserted(&condition), self.detail.steps.len());
         let [(then, then_flow), (otherwise, otherwise_flow)] = [true, false].map(|holds| {

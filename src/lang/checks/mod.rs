@@ -17,7 +17,7 @@ pub use code::{Catch, Code, Function, Pattern};
 pub use vocabulary::{Fixed, Vocabulary, Word, Words, callee_and_arguments, ends_in, unranked, word};
 pub use walker::{read, read_parts};
 
-use crate::model::{Claim, FilePath, Use, Value};
+use crate::model::{Claim, Condition, FilePath, Use, Value};
 use crate::syntax::Node;
 
 /// Code, and the file in which its names are resolved.
@@ -80,6 +80,11 @@ pub trait Dialect<'t> {
     /// Whether `toBeTruthy` accepts more than `toBe(true)` in the eyes of this language's users.
     fn has_truthy_values(&self) -> bool {
         false
+    }
+
+    /// The condition of a `Code::If`, in the terms that a skip under it would have.
+    fn condition(&self, at: Node<'t>) -> Condition {
+        at.condition()
     }
 
     /// For calls and fields that no table can describe. Asked before the vocabulary.

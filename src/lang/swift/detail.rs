@@ -5,13 +5,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::collect::SET_UP;
-use super::grammar::Call;
+use super::grammar::{Call, is_directive};
 use super::lower::Lowering;
 use super::scope::{Member, Scope, Type, overload};
 use super::vocabulary::VOCABULARY;
-use super::{SwiftProject, XCTEST};
+use super::{SwiftProject, XCTEST, directives};
 use crate::lang::checks::{self, Definition, Dialect, Reading, Source, Vocabulary, callee_and_arguments};
-use crate::model::{Assertion, Check, Claim, Detail, FilePath, Purpose, Shape, Test, Value};
+use crate::model::{Assertion, Check, Claim, Condition, Detail, FilePath, Purpose, Shape, Test, Value};
 use crate::syntax::Node;
 
 const TEAR_DOWN: &[&str] = &["tearDown", "tearDownWithError"];
@@ -80,6 +80,10 @@ fn lowered(member: Member<'_>) -> Source<'_> {
 impl<'a> Dialect<'a> for Names<'_, 'a> {
     fn vocabulary(&self) -> &'static Vocabulary {
         &VOCABULARY
+    }
+
+    fn condition(&self, at: Node<'a>) -> Condition {
+        if is_directive(at) { directives::condition_of(at.text()).shown_as(at.print()) } else { at.condition() }
     }
 
     fn resolve(&self, file: &FilePath, at: Node<'a>, path: &[&str]) -> Option<Definition<'a>> {

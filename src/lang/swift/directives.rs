@@ -23,17 +23,14 @@ impl Regions {
         // Each open region, and what holds when neither it nor one before it is taken.
         let mut open: Vec<(usize, Condition)> = vec![];
         for directive in tokens.all.iter().filter(|token| token.kind == Kind::Directive) {
-            let (keyword, rest) = directive.text.split_at(
-                directive.text[1..].find(|c: char| !c.is_alphabetic()).map_or(directive.text.len(), |at| at + 1),
-            );
+            let (keyword, _) = parts(directive.text);
             let start = directive.start as u32;
             let mut otherwise = Condition::constant(true);
             if let Some((closed, left)) = open.pop_if(|_| keyword != "#if") {
                 (regions[closed].end, otherwise) = (start, left);
             }
             if keyword != "#endif" && open.len() < limits::HELPER_DEPTH {
-                let own =
-                    if keyword == "#else" { Condition::constant(true) } else { directives::condition(rest, term) };
+                let own = condition_of(directive.text);
                 let (parent, condition) = (open.last().map(|outer| outer.0), otherwise.clone().and(own.clone()));
                 open.push((regions.len(), otherwise.and(own.negated())));
                 regions.push(Region { start, end: u32::MAX, condition, parent });
@@ -52,6 +49,19 @@ impl Regions {
     /// What must hold for a byte to be compiled, once that at `from` is.
     pub fn condition(&self, at: u32, from: u32) -> Condition {
         self.around(at, from).fold(Condition::constant(true), |inner, region| region.condition.clone().and(inner))
+    }
+}
+
+/// Its keyword, and what follows.
+fn parts(directive: &str) -> (&str, &str) {
+    directive.split_at(directive[1..].find(|c: char| !c.is_alphabetic()).map_or(directive.len(), |at| at + 1))
+}
+
+/// What one directive asks, whatever those before it did.
+pub fn condition_of(directive: &str) -> Condition {
+    match parts(directive) {
+        ("#else", _) => Condition::constant(true),
+        (_, rest) => directives::condition(rest, term),
     }
 }
 

@@ -101,7 +101,11 @@ impl Pairing<'_> {
     /// A call that must throw is an assertion and no step, yet may change what later ones see.
     pub(super) fn throws_between(&self, a: &Assertion, b: &Assertion) -> bool {
         let mut stretches = self.before.assertions.split(|other| std::ptr::eq(other, a) || std::ptr::eq(other, b));
-        stretches.nth(1).into_iter().flatten().any(|other| other.claim.check == Check::Throws)
+        stretches
+            .nth(1)
+            .into_iter()
+            .flatten()
+            .any(|other| other.claim.check == Check::Throws && !other.claim.is_negated)
     }
 
     /// Whether nothing is lost with an assertion, or nothing that was there to be checked.
