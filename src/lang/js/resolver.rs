@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use elsa::sync::FrozenMap;
 use oxc_resolver::{FileMetadata, FileSystem, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery};
 use rustc_hash::FxHashMap;
 
@@ -30,6 +31,8 @@ pub struct Resolver<'a> {
     disk: Arc<VirtualDisk>,
     plain: ResolverGeneric<SharedDisk>,
     with_tsconfig: ResolverGeneric<SharedDisk>,
+    /// By importer and specifier, the position of the file. Each test of a file asks for the same imports.
+    found: FrozenMap<String, Box<Option<usize>>>,
 }
 
 impl<'a> Resolver<'a> {
@@ -55,7 +58,7 @@ impl<'a> Resolver<'a> {
         let disk = Arc::new(VirtualDisk { snapshot: snapshot.clone(), packages });
         let resolver = |options| ResolverGeneric::new_with_file_system(SharedDisk(disk.clone()), options);
         let with_tsconfig = resolver(ResolveOptions { tsconfig: Some(TsconfigDiscovery::Auto), ..options.clone() });
-        Self { snapshot, plain: resolver(options), with_tsconfig, disk }
+        Self { snapshot, plain: resolver(options), with_tsconfig, disk, found: FrozenMap::new() }
     }
 
     pub fn resolve(&self, importer: &str, specifier: &str) -> Resolved<'a> {
@@ -63,19 +66,24 @@ impl<'a> Resolver<'a> {
         if specifier.contains(':') && !is_path {
             return Resolved::Outside;
         }
-        let importer = Path::new("/").join(importer);
-        let by_tsconfig = || (!is_path).then(|| self.with_tsconfig.resolve_file(&importer, specifier).ok()).flatten();
-        let resolution = by_tsconfig().or_else(|| self.plain.resolve(importer.parent()?, specifier).ok());
-        if let Some(file) =
-            resolution.and_then(|resolution| self.snapshot.file(&self.disk.real_path(resolution.path())?))
-        {
-            return Resolved::File(file);
+        let key = [importer, "\0", specifier].concat();
+        let position =
+            self.found.get(&key).unwrap_or_else(|| self.found.insert(key, self.search(importer, specifier).into()));
+        if let Some(position) = *position {
+            return Resolved::File(&self.snapshot.files()[position]);
         }
         match self.disk.packages.get(package_name(specifier)) {
             _ if is_path || specifier.starts_with('#') => Resolved::Missing,
             Some(folder) => Resolved::Unbuilt(folder.clone()),
             None => Resolved::Outside,
         }
+    }
+
+    fn search(&self, importer: &str, specifier: &str) -> Option<usize> {
+        let (importer, is_path) = (Path::new("/").join(importer), specifier.starts_with(['.', '/']));
+        let by_tsconfig = || (!is_path).then(|| self.with_tsconfig.resolve_file(&importer, specifier).ok()).flatten();
+        let resolution = by_tsconfig().or_else(|| self.plain.resolve(importer.parent()?, specifier).ok())?;
+        self.snapshot.position(&self.disk.real_path(resolution.path())?)
     }
 }
 
