@@ -60,6 +60,15 @@ pub fn callee(call: Node<'_>) -> Option<Node<'_>> {
     call.field("function").or_else(|| call.field("constructor")).map(bare)
 }
 
+/// The name that a chain of members and calls starts with.
+pub fn root_of(mut node: Node<'_>) -> Node<'_> {
+    node = bare(node);
+    while let Some(inner) = node.field("object").or_else(|| node.field("function")) {
+        node = bare(inner);
+    }
+    node
+}
+
 /// A call's arguments. A tagged template has one, its template.
 pub fn arguments<'t>(call: Node<'t>) -> impl Iterator<Item = Node<'t>> {
     let (list, template) = match call.field("arguments") {

@@ -1,6 +1,5 @@
 //! What is read straight from a test's function.
 
-use super::guesses::root;
 use crate::lang::explicit_ids;
 use crate::lang::js::ast;
 use crate::syntax::Node;
@@ -52,7 +51,8 @@ fn may_assert(statement: Node<'_>) -> bool {
     statement.descendants().any(|node| match node.kind() {
         "property_identifier" => matches!(node.text(), "should" | "expect"),
         "call_expression" => {
-            root(node).text() == "t" || ASSERTION_ROOTS.iter().any(|word| root(node).text().starts_with(word))
+            ast::root_of(node).text() == "t"
+                || ASSERTION_ROOTS.iter().any(|word| ast::root_of(node).text().starts_with(word))
         }
         _ => false,
     })

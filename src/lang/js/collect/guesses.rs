@@ -53,14 +53,6 @@ fn starts_with_word(name: &str, word: &str) -> bool {
     name.strip_prefix(word).is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_lowercase()))
 }
 
-/// The name that a chain of members and calls starts with.
-pub(super) fn root(mut node: Node<'_>) -> Node<'_> {
-    while let Some(inner) = node.field("object").or_else(|| node.field("function")) {
-        node = ast::bare(inner);
-    }
-    node
-}
-
 impl<'a> Machine<'_, 'a> {
     /// What `test` or `describe` means when it comes from somewhere that cannot be read.
     pub fn guess_by_name(&self, name: &str) -> Option<Value<'a>> {
@@ -71,7 +63,7 @@ impl<'a> Machine<'_, 'a> {
     pub fn guess_by_call(&mut self, arguments: &List<'a>, call: Closure<'a>) -> Option<Rc<Api<'a>>> {
         let [Value::Lazy(title), .., Value::Lazy(last)] = arguments.items[..] else { return None };
         let callee = ast::callee(call.node)?;
-        let name = root(callee);
+        let name = ast::root_of(callee);
         let function = ast::arguments(call.node).find(|argument| ast::is_function(*argument)).unwrap_or(last.node);
         if !ast::is_function(function)
             || ast::member(callee).is_some_and(|(_, member)| !matches!(&*member, "skip" | "only"))
@@ -100,7 +92,7 @@ impl<'a> Machine<'_, 'a> {
         let module = self.frames[frame].module;
         let discovery = &self.modules.sources.options.discovery;
         node.descendants().filter(|inner| inner.kind() == "call_expression").any(|call| {
-            let name = root(call);
+            let name = ast::root_of(call);
             let member = ast::callee(call).and_then(ast::member).map(|(_, member)| member);
             let is_named = |names: &[String]| names.iter().any(|own| own == name.text());
             runners::find(GLOBALS, name.text()).is_some() && !matches!(name.text(), "expect" | "vi" | "jest")

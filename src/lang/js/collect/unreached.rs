@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashSet;
 
-use super::guesses::root;
 use crate::lang::js::ast;
 use crate::lang::js::eval::is_written_in_call;
 use crate::lang::js::modules::Module;
@@ -45,7 +44,7 @@ pub fn find(module: Module<'_>, file: &FilePath, declared: &[Test]) -> Vec<Uncol
 /// The literal title of a plain call to one of these functions.
 fn title_of(call: Node<'_>, functions: &[&str]) -> Option<String> {
     let is_declaration = call.kind() == "call_expression"
-        && ast::callee(call) == Some(root(call))
-        && functions.contains(&root(call).text());
+        && ast::callee(call) == Some(ast::root_of(call))
+        && functions.contains(&ast::root_of(call).text());
     is_declaration.then(|| ast::arguments(call).next()?.string().map(String::from)).flatten()
 }

@@ -38,9 +38,8 @@ impl<'a> Linked<'a> {
 
 fn frame_name(frame: Node<'_>) -> String {
     let call = frame.child(0).filter(|call| call.kind() == "call_expression");
-    let titled = call.and_then(|call| {
-        Some(format!("{}({})", effects::root_of(call).text(), ast::arguments(call).next()?.string()?))
-    });
+    let titled = call
+        .and_then(|call| Some(format!("{}({})", ast::root_of(call).text(), ast::arguments(call).next()?.string()?)));
     titled.unwrap_or_else(|| "code that declares tests".into())
 }
 

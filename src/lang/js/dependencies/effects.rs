@@ -96,15 +96,6 @@ pub fn called_name(call: Node<'_>) -> Option<&str> {
     Some(callee.field("property").unwrap_or(callee).text())
 }
 
-/// The name that a chain of members and calls starts with.
-pub fn root_of(mut node: Node<'_>) -> Node<'_> {
-    node = ast::bare(node);
-    while let Some(inner) = node.field("object").or_else(|| node.field("function")) {
-        node = ast::bare(inner);
-    }
-    node
-}
-
 /// Whether running `code` adds a hook to the suite around it.
 pub fn adds_hook(code: Node<'_>) -> bool {
     let is_looped = |function: Node<'_>| {

@@ -108,7 +108,7 @@ impl<'t> Cutter<'t> {
             return self.cut(piece, Role::Statement, OnLoad::Anything);
         }
         self.cut(piece, Role::Declaration, effects::of(self.outline, piece));
-        if let Some(pattern) = name.map(effects::root_of) {
+        if let Some(pattern) = name.map(ast::root_of) {
             each_name(pattern, &mut |binder| self.names.entry(binder.text()).or_default().push(piece));
         }
         if let Some(value) = declaration.field("value").filter(|_| declaration.kind() == "variable_declarator") {

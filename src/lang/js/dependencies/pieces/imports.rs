@@ -5,7 +5,7 @@ use super::reader::Reader;
 use super::types::dressed;
 use super::{Import, Role, Specifier, Text, Use, literals};
 use crate::lang::js::ast;
-use crate::lang::js::dependencies::effects::{self, called_name, root_of};
+use crate::lang::js::dependencies::effects::{self, called_name};
 use crate::lang::js::outline::Export;
 use crate::lang::js::scopes::{Access, Declaration};
 use crate::model::is_among;
@@ -45,7 +45,7 @@ fn is_loader(call: Node<'_>) -> bool {
 }
 
 fn is_runner_call(call: Node<'_>, methods: &str) -> bool {
-    matches!(root_of(call).text(), "vi" | "vitest" | "jest")
+    matches!(ast::root_of(call).text(), "vi" | "vitest" | "jest")
         && called_name(call).is_some_and(|it| is_among(methods, it))
 }
 

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::{Text, Use};
 use crate::lang::js::ast;
-use crate::lang::js::dependencies::effects::{called_name, root_of};
+use crate::lang::js::dependencies::effects::called_name;
 use crate::lang::js::outline::Outline;
 use crate::lang::js::scopes::Declaration;
 use crate::model::is_among;
@@ -50,7 +50,7 @@ fn is_not_a_path(literal: Node<'_>) -> bool {
     let Some(outer) = literal.parent() else { return true };
     let is_first_argument = outer.kind() == "arguments" && outer.child(0) == Some(literal);
     let is_taken = |call: Node<'_>| {
-        let root = root_of(call).text();
+        let root = ast::root_of(call).text();
         is_among(NOT_PATHS, root) && (!matches!(root, "require" | "import") || ast::required(call).is_some())
             || matches!(root, "vi" | "jest") && called_name(call).is_some_and(is_about_a_module)
     };

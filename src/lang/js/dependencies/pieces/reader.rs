@@ -76,7 +76,7 @@ impl<'r, 't> Reader<'r, 't> {
     }
 
     fn add_runner(&mut self, declaration: Node<'t>) {
-        let name = effects::root_of(declaration);
+        let name = ast::root_of(declaration);
         let binder = self.outline.scopes.binder(name).filter(|_| name.kind() == "identifier");
         if let Some(binder) = binder.filter(|binder| !self.runner_ids.contains_key(&binder.index())) {
             let (start, uses) = (self.pieces.runners.len() as u32, self.meaning(binder));
@@ -147,7 +147,7 @@ impl<'r, 't> Reader<'r, 't> {
     fn name(&mut self, name: Node<'t>) {
         let binder = self.outline.scopes.binder(name);
         if let Some(runners) = binder.and_then(|binder| self.runner_ids.get(&binder.index()))
-            && name.ancestors().take(8).any(|call| call.kind() == "call_expression" && effects::root_of(call) == name)
+            && name.ancestors().take(8).any(|call| call.kind() == "call_expression" && ast::root_of(call) == name)
             && !self.bases.contains(&name.index())
         {
             return self.uses.extend(runners.clone().map(Use::Runner));

@@ -3,7 +3,7 @@
 use super::reader::Reader;
 use super::{OnLoad, Role, Use, Write, imports};
 use crate::lang::js::ast;
-use crate::lang::js::dependencies::effects::{called_name, root_of};
+use crate::lang::js::dependencies::effects::called_name;
 use crate::lang::js::scopes::each_name;
 use crate::model::is_among;
 use crate::syntax::Node;
@@ -34,7 +34,7 @@ impl<'t> Reader<'_, 't> {
         let change = changed(node);
         let mut names = vec![];
         if let Some((target, resets)) = change {
-            each_name(root_of(target), &mut |name| names.push(name));
+            each_name(ast::root_of(target), &mut |name| names.push(name));
             for binder in names.iter().filter_map(|name| self.outline.scopes.binder(*name)) {
                 let variables = self.meaning(binder);
                 self.writes.extend(variables.into_iter().map(|variable| Write { variable, resets }));
@@ -43,7 +43,7 @@ impl<'t> Reader<'_, 't> {
         if self.pieces[self.at].role != Role::Frame {
             return;
         }
-        let is_on_runner = node.kind() == "call_expression" && matches!(root_of(node).text(), "vi" | "jest");
+        let is_on_runner = node.kind() == "call_expression" && matches!(ast::root_of(node).text(), "vi" | "jest");
         if is_on_runner && called_name(node).is_some_and(|name| is_among(HOISTED, name)) {
             return self.count_for_the_file();
         }
@@ -57,7 +57,9 @@ impl<'t> Reader<'_, 't> {
             self.count_for_the_file();
         }
         // Any method may change its object, and any function its arguments.
-        names.extend([root_of(node)].into_iter().chain(ast::arguments(node)).filter(|it| it.kind() == "identifier"));
+        names.extend(
+            [ast::root_of(node)].into_iter().chain(ast::arguments(node)).filter(|it| it.kind() == "identifier"),
+        );
         names.into_iter().for_each(|name| self.set_up(name));
     }
 
