@@ -19,7 +19,7 @@ pub fn extension(path: &str) -> &str {
     last(b'.', name).map_or("", |dot| &name[dot + 1..])
 }
 
-/// Several times as quick as `rfind` on text this short.
+/// `rfind` sets up a search that text this short does not repay.
 fn last(mark: u8, path: &str) -> Option<usize> {
     path.bytes().rposition(|byte| byte == mark)
 }

@@ -51,34 +51,15 @@ pub fn add_earlier_writers(graph: &mut Graph, components: &Components, own_files
             let of_file = Roots::MAX >> (BATCH - tests.len()) << start;
             start += tests.len();
             let goes_on = own_files.get(first + start) == Some(&tests[0]);
-            let is_alone = tests.len() == 1 && !goes_on && histories.is_empty();
-            for touches in touches.chunk_by(|(a, _), (b, _)| a.variable == b.variable).take_while(|_| !is_alone) {
-                let any = |is_wanted: fn(&Touch) -> bool| {
-                    touches.iter().filter(|(it, _)| is_wanted(it)).fold(0, |all, (_, by)| all | by) & of_file
-                };
-                let (variable, touchers) = (touches[0].0.variable, any(|_| true));
+            if tests.len() == 1 && !goes_on && histories.is_empty() {
+                continue;
+            }
+            for touches in touches.chunk_by(|(a, _), (b, _)| a.variable == b.variable) {
+                let (variable, touchers) = (touches[0].0.variable, roots_that(touches, |_| true) & of_file);
                 // Mostly every test of a file reaches the same writers, and so has none to learn of.
                 let are_alike = || touches.iter().all(|(_, by)| by & of_file == 0 || by & of_file == touchers);
-                if touchers == 0 || !goes_on && !histories.contains_key(&variable) && are_alike() {
-                    continue;
-                }
-                let (history, resetters) = (histories.entry(variable).or_default(), any(|touch| touch.resets));
-                let writers = touches.iter().filter(|(_, by)| by & of_file != 0);
-                let mut writers: Vec<_> = writers
-                    .filter_map(|(touch, by)| Some((touch.writer?, by)))
-                    .map(|(writer, by)| (writer, by, history.writers.contains(&writer)))
-                    .collect();
-                for bit in bits(touchers) {
-                    let is_own = |by: &Roots| by >> bit & 1 == 1;
-                    let known = writers.iter().filter(|(_, by, is_known)| *is_known && is_own(by)).count();
-                    if !is_own(&resetters) && known < history.writers.len() {
-                        earlier[bit].extend(history.close(graph));
-                    }
-                    for (writer, _, is_known) in writers.iter_mut().filter(|(_, by, is_known)| !is_known && is_own(by))
-                    {
-                        *is_known = history.writers.insert(*writer);
-                        history.pending.push(*writer);
-                    }
+                if touchers != 0 && (goes_on || histories.contains_key(&variable) || !are_alike()) {
+                    histories.entry(variable).or_default().follow(touches, touchers, graph, &mut earlier);
                 }
             }
             if !goes_on {
@@ -106,7 +87,31 @@ fn touched(components: &Components, touches: &[Vec<Touch>], roots: &[u32]) -> Ve
     found
 }
 
+fn roots_that(touches: &[(Touch, Roots)], is_wanted: fn(&Touch) -> bool) -> Roots {
+    touches.iter().filter(|(touch, _)| is_wanted(touch)).fold(0, |all, (_, by)| all | by)
+}
+
 impl History {
+    /// Takes each of `touchers` in turn, and adds to its `earlier` the writers that it does not reach itself.
+    fn follow(&mut self, touches: &[(Touch, Roots)], touchers: Roots, graph: &mut Graph, earlier: &mut [Vec<u32>]) {
+        let resetters = roots_that(touches, |touch| touch.resets);
+        let mut writers: Vec<_> = (touches.iter().filter(|(_, by)| by & touchers != 0))
+            .filter_map(|(touch, by)| Some((touch.writer?, by)))
+            .map(|(writer, by)| (writer, by, self.writers.contains(&writer)))
+            .collect();
+        for bit in bits(touchers) {
+            let is_own = |by: &Roots| by >> bit & 1 == 1;
+            let known = writers.iter().filter(|(_, by, is_known)| *is_known && is_own(by)).count();
+            if !is_own(&resetters) && known < self.writers.len() {
+                earlier[bit].extend(self.close(graph));
+            }
+            for (writer, _, is_known) in writers.iter_mut().filter(|(_, by, is_known)| !is_known && is_own(by)) {
+                *is_known = self.writers.insert(*writer);
+                self.pending.push(*writer);
+            }
+        }
+    }
+
     /// The unit that groups all its writers.
     fn close(&mut self, graph: &mut Graph) -> Option<u32> {
         if !self.pending.is_empty() {
